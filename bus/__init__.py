@@ -1,0 +1,1 @@
+"""Records, links and file formats that every process shares."""

@@ -1,0 +1,40 @@
+"""The two ways in which a request fails without it being our bug."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+Key = tuple[str | int, ...]
+
+
+class MobotsError(Exception):
+    """A run or request failed. The command line prints the message and exits with 1."""
+
+
+class InputError(MobotsError):
+    """The user's input is wrong (exit code 2). `key` leads to the entry at fault in their file."""
+
+    def __init__(self, message: str, key: Key = ()) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+@contextmanager
+def under(*key: str | int) -> Iterator[None]:
+    """Say where in a file the input errors of this block belong."""
+    try:
+        yield
+    except InputError as error:
+        error.key = (*key, *error.key)
+        raise
+
+
+def unknown(what: str, name: object, choices: Iterable[object], key: Key = ()) -> InputError:
+    """The error for a name that is not among `choices`, with the nearest one."""
+    from difflib import get_close_matches
+
+    names = [str(choice) for choice in choices]
+    if not names:
+        return InputError(f"unknown {what} '{name}': there are none", key)
+    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0)[0]
+    listed = ", ".join(names[:24]) + (", ..." if len(names) > 24 else "")
+    return InputError(f"unknown {what} '{name}'; did you mean '{nearest}'? Choices: {listed}", key)

@@ -1,0 +1,42 @@
+"""The one decorator for compiled functions, so that cold, cached and tick-by-tick runs agree."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from hashlib import blake2b
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mobots"
+# Sums may be reordered so that they vectorise. Infinity and NaN keep their meaning.
+FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(function: F) -> F:
+    """Compile on first use and cache. Callers inline the function."""
+    # numba's cache misses an edit to a callee in another file, so the folder's name covers those too.
+    config = cast(Any, numba.config)
+    users_folder, config.CACHE_DIR = config.CACHE_DIR, str(CACHE / _fingerprint(function.__module__))
+    try:
+        options: dict[str, Any] = {"fastmath": FASTMATH, "forceinline": True, "error_model": "numpy"}
+        return cast(F, numba.njit(cache=True, **options)(function))
+    finally:
+        config.CACHE_DIR = users_folder
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source and of all that it imports with a top-level `from .x import`."""
+    spec = find_spec(module) if module.startswith("mobots.") else None
+    if spec is None or spec.origin is None:
+        return "other"
+    source = Path(spec.origin).read_text(encoding="utf-8")
+    imports = re.findall(r"^from (\.+\w[\w.]*) import", source, re.MULTILINE)
+    callees = [_fingerprint(resolve_name(name, spec.parent)) for name in imports]
+    return blake2b(repr((source, callees)).encode(), digest_size=8).hexdigest()

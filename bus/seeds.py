@@ -1,0 +1,9 @@
+"""One seed gives every component a stream of its own, whichever others exist."""
+
+from hashlib import blake2b
+
+
+def derive_seed(seed: int, *labels: str) -> int:
+    """A 63-bit seed for the component that `labels` name, such as ("ada", "controller")."""
+    digest = blake2b(repr((seed, labels)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1

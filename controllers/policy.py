@@ -1,0 +1,67 @@
+"""Policy files: a controller's name, parameters and learned state, as a NumPy archive without pickles."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..bus.errors import InputError
+from ..bus.files import replacing
+from ..bus.scenario import Plugin
+from .base import LearnedState
+
+POLICY_VERSION = 1
+POLICY_SUFFIX = ".npz"
+MAX_POLICY_BYTES = 2**31  # unpacked
+_HEADER = "mobots-policy"
+
+
+class Policy(msgspec.Struct):
+    controller: Plugin
+    state: LearnedState
+    about: dict[str, Any] = {}  # how it was made: the task, the learning curve
+    version: int = POLICY_VERSION
+
+    def save(self, path: Path | str) -> None:
+        import numpy as np
+
+        arrays: dict[str, Any] = {k: v for k, v in self.state.items() if isinstance(v, np.ndarray)}
+        plain = {key: value for key, value in self.state.items() if key not in arrays}
+        header = msgspec.json.encode(msgspec.structs.replace(self, state=plain), enc_hook=_plain)
+        arrays[_HEADER] = np.frombuffer(header, np.uint8)
+        with replacing(Path(path)) as file:
+            np.savez(file, allow_pickle=False, **arrays)
+
+    @staticmethod
+    def load(path: Path | str) -> "Policy":
+        import numpy as np
+
+        try:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                assert archive.zip
+                if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_POLICY_BYTES:
+                    raise InputError(f"{path} unpacks to more than the limit of {MAX_POLICY_BYTES:,} bytes")
+                arrays = dict(archive)
+            policy = msgspec.json.decode(arrays.pop(_HEADER).tobytes(), type=Policy)
+        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+            raise InputError(f"cannot read the policy {path}: {error.strerror}") from None
+        except _DAMAGE as error:
+            raise InputError(f"{path} is damaged, or is not a mobots policy ({error})") from None
+        if policy.version != POLICY_VERSION:
+            raise InputError(f"{path} has policy format {policy.version}; this mobots reads {POLICY_VERSION}")
+        policy.state.update(arrays)
+        return policy
+
+
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, msgspec.DecodeError,
+    OSError, ValueError, KeyError, EOFError, RuntimeError, MemoryError,
+)  # fmt: skip
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"learned state holds arrays and JSON data, not {type(value).__name__}")

@@ -1,0 +1,46 @@
+"""Controllers that do not learn."""
+
+from ..bus.robot import DIRECTIONS, Command, Drive, Senses, Stride
+from .base import Controller
+
+
+class Stop(Controller):
+    """Stands still."""
+
+    def act(self, senses: Senses) -> Drive:
+        return Drive()
+
+
+class Random(Controller):
+    """Wanders at random: by strides in a task with rewards, otherwise by wheel speeds."""
+
+    def __init__(self, speed: float = 0.2, hold: int = 10) -> None:
+        self.speed, self.hold = speed, hold
+        self.drive, self.until = Drive(), 0
+
+    def act(self, senses: Senses) -> Command:
+        if senses.reward is not None or self.body.drive == "strides":
+            return Stride(int(self.rng.integers(DIRECTIONS)))
+        if senses.tick >= self.until:
+            self.drive = Drive(*(self.speed * self.rng.uniform(-0.5, 1, 2)).tolist())
+            self.until = senses.tick + self.hold
+        return self.drive
+
+
+class Braitenberg(Controller):
+    """Avoids obstacles: each side's proximity slows the opposite wheel."""
+
+    def __init__(self, speed: float = 0.15, cornered: float = 0.75) -> None:
+        self.speed, self.cornered = speed, cornered
+        self.spin = 0.0
+
+    def act(self, senses: Senses) -> Drive:
+        left, right = senses.proximity[0], senses.proximity[-1]
+        # Crossed inhibition alone stalls head-on, so near an obstacle it spins one way until clear.
+        if max(left, right) < self.cornered - 0.1:
+            self.spin = 0.0
+        elif max(left, right) > self.cornered and not self.spin:
+            self.spin = self.speed / 2 if left > right else -self.speed / 2
+        if self.spin:
+            return Drive(self.spin, -self.spin)
+        return Drive(self.speed * (1 - right), self.speed * (1 - left))

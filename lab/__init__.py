@@ -1,0 +1,1 @@
+"""Experiments in one process: fast training, probes, sweeps, plots and reports."""

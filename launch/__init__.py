@@ -1,0 +1,1 @@
+"""Scenario loading, the supervisor and the command line."""

@@ -1,0 +1,1 @@
+"""Arenas, sensors, tasks and the two engines. No sockets."""

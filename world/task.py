@@ -1,0 +1,46 @@
+"""A task says what the robots are to do. Physics knows nothing of it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..bus.robot import Command, Senses
+from ..bus.scenario import Scenario
+
+if TYPE_CHECKING:
+    from .simulation import Simulation
+
+
+class Referee:
+    """Runs a task in one simulation. It is made at tick 0, and may place robots then and between trials."""
+
+    done = False
+
+    def sense(self, senses: Sequence[Senses]) -> None:
+        """Add what the task tells each robot this tick: reward, trial, cue."""
+
+    def update(self, commands: Sequence[Command]) -> None:
+        """Judge the tick that has just been stepped with these commands."""
+
+    def metrics(self) -> dict[str, Any]:
+        """The results so far, as JSON data."""
+        return {}
+
+
+class Task:
+    """A task's settings, from the scenario. Checking a scenario builds one, so it imports nothing heavy."""
+
+    offers: tuple[str, ...] = ()  # the fields of Senses that its referee fills
+
+    def world_defaults(self) -> dict[str, Any]:
+        """Keys of `world` that hold unless the scenario gives them."""
+        return {}
+
+    def robot_defaults(self, entry: str, engine: str) -> dict[str, Any]:
+        """Keys of a `robots` entry that hold unless the scenario gives them."""
+        return {}
+
+    def check(self, scenario: Scenario) -> None:
+        """Raise InputError if the task cannot run in this scenario."""
+
+    def referee(self, simulation: "Simulation") -> Referee:
+        raise NotImplementedError(f"{type(self).__name__} needs a method referee(self, simulation)")
