@@ -1,0 +1,25 @@
+"""What a simulation asks of an engine."""
+
+from collections.abc import Sequence
+
+from .layer import Layer
+
+
+class Engine:
+    """Moves the robots that have a body. It is made once they stand at their first poses."""
+
+    def __init__(self, layers: Sequence[Layer], arena_radius: float) -> None:
+        self.layers, self.arena_radius = layers, arena_radius
+
+    def step(self) -> None:
+        """Drive at the fleet's speeds for a tick. Update the poses, the rolled distances and `bumped`."""
+        raise NotImplementedError
+
+    def placed(self, index: int) -> None:
+        """This robot has a new pose, and is at rest."""
+
+    def rearranged(self, layer: Layer) -> None:
+        """This layer has new cylinders."""
+
+    def close(self) -> None:
+        pass

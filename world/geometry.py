@@ -1,0 +1,139 @@
+"""Distances and rays in the plane. Every shape is a capsule: a row (x0, y0, x1, y1, radius).
+
+A cylinder or a robot is a capsule whose ends coincide, and a wall is one of radius 0.
+"""
+
+import math
+
+import numpy as np
+
+from ..bus.kernel import kernel
+from ..bus.robot import DIRECTIONS, STRIDE
+from ..bus.scenario import World
+
+EPSILON = 1e-9  # metres; an overlap this small is a touch
+WALL_GAP = 1e-6  # a point stops this short of a wall, so that it stays on its own side
+_BEARINGS = [math.tau * k / DIRECTIONS for k in range(DIRECTIONS)]
+STRIDES = np.array([(STRIDE * math.cos(bearing), STRIDE * math.sin(bearing)) for bearing in _BEARINGS])
+
+
+def cylinder_rows(world: World) -> np.ndarray:
+    """(m, 3): x, y, radius."""
+    return np.array([(*c.at, c.radius) for c in world.cylinders], dtype=float).reshape(-1, 3)
+
+
+def wall_rows(world: World) -> np.ndarray:
+    """(w, 4): x0, y0, x1, y1."""
+    return np.array([(*wall.start, *wall.end) for wall in world.walls], dtype=float).reshape(-1, 4)
+
+
+@kernel
+def offset_from(x: float, y: float, shapes: np.ndarray, k: int) -> tuple[float, float]:
+    """The vector to (x, y) from the nearest point of shape k's axis."""
+    ox, oy = x - shapes[k, 0], y - shapes[k, 1]
+    sx, sy = shapes[k, 2] - shapes[k, 0], shapes[k, 3] - shapes[k, 1]
+    squared = sx * sx + sy * sy
+    along = min(1.0, max(0.0, (ox * sx + oy * sy) / squared)) if squared > 0 else 0.0
+    return ox - along * sx, oy - along * sy
+
+
+@kernel
+def gap_to(x: float, y: float, shapes: np.ndarray, k: int) -> float:
+    """The distance from (x, y) to shape k's surface; negative inside."""
+    ox, oy = offset_from(x, y, shapes, k)
+    return math.sqrt(ox * ox + oy * oy) - shapes[k, 4]
+
+
+@kernel
+def travel_to(x: float, y: float, dx: float, dy: float, radius: float, shapes: np.ndarray, k: int) -> float:
+    """How far a disc goes along the unit vector (dx, dy) before it meets shape k. A ray has radius 0."""
+    ox, oy = offset_from(x, y, shapes, k)
+    distance, reach = math.sqrt(ox * ox + oy * oy), shapes[k, 4] + radius
+    if radius == 0 and distance < reach - EPSILON:
+        return 0.0  # a ray that starts inside sees the shape; a disc may back out of it
+    if ox * dx + oy * dy >= -EPSILON * distance:
+        return math.inf
+    if distance <= reach:
+        return 0.0
+    x0, y0, x1, y1 = shapes[k, 0], shapes[k, 1], shapes[k, 2], shapes[k, 3]
+    travel = _to_circle(x - x0, y - y0, dx, dy, reach)
+    if x0 != x1 or y0 != y1:
+        travel = min(travel, _to_circle(x - x1, y - y1, dx, dy, reach))
+        travel = min(travel, _to_side(x - x0, y - y0, dx, dy, x1 - x0, y1 - y0, reach))
+    return travel
+
+
+@kernel
+def _to_circle(x: float, y: float, dx: float, dy: float, radius: float) -> float:
+    """Along a ray to a circle round the origin."""
+    ahead, aside = -(x * dx + y * dy), x * dy - y * dx
+    if ahead < 0 or abs(aside) > radius:
+        return math.inf
+    return max(0.0, ahead - math.sqrt(max(0.0, radius * radius - aside * aside)))
+
+
+@kernel
+def _to_side(x: float, y: float, dx: float, dy: float, sx: float, sy: float, reach: float) -> float:
+    """Along a ray to `reach` from the side of the segment from the origin to (sx, sy)."""
+    length = math.sqrt(sx * sx + sy * sy)
+    height, climb = x * sy - y * sx, dx * sy - dy * sx  # both times the length
+    if height * climb >= 0 or abs(height) < (reach - EPSILON) * length:
+        return math.inf
+    travel = max(0.0, (abs(height) - reach * length) / abs(climb))
+    along = ((x + travel * dx) * sx + (y + travel * dy) * sy) / length
+    return travel if -EPSILON <= along <= length + EPSILON else math.inf
+
+
+@kernel
+def within(x: float, y: float, radius: float) -> tuple[float, float]:
+    """The nearest point no further than `radius` from the origin."""
+    squared = x * x + y * y
+    if squared <= radius * radius:
+        return x, y
+    scale = radius / math.sqrt(squared)
+    return x * scale, y * scale
+
+
+@kernel
+def stride_from(
+    x: float, y: float, direction: int, cylinders: np.ndarray, walls: np.ndarray, arena_radius: float
+) -> tuple[float, float]:
+    """Where a point's stride ends. One that ends in a cylinder or outside goes to the nearest free point.
+
+    A wall cuts it short. Wedged between two obstacles, the point stays where it was.
+    """
+    to_x, to_y = x + STRIDES[direction, 0], y + STRIDES[direction, 1]
+    k = _cylinder_at(to_x, to_y, cylinders)
+    if k >= 0:
+        ox, oy = to_x - cylinders[k, 0], to_y - cylinders[k, 1]
+        if ox * ox + oy * oy < EPSILON * EPSILON:
+            ox, oy = -STRIDES[direction, 0], -STRIDES[direction, 1]
+        scale = cylinders[k, 2] / math.sqrt(ox * ox + oy * oy)
+        to_x, to_y = cylinders[k, 0] + ox * scale, cylinders[k, 1] + oy * scale
+    to_x, to_y = within(to_x, to_y, arena_radius)
+    if len(walls):
+        to_x, to_y = _short_of_walls(x, y, to_x, to_y, walls)
+    if _cylinder_at(to_x, to_y, cylinders) >= 0:
+        return x, y
+    return to_x, to_y
+
+
+@kernel
+def _cylinder_at(x: float, y: float, cylinders: np.ndarray) -> int:
+    for k in range(len(cylinders)):
+        ox, oy, inside = x - cylinders[k, 0], y - cylinders[k, 1], cylinders[k, 2] - EPSILON
+        if ox * ox + oy * oy < inside * inside:
+            return k
+    return -1
+
+
+@kernel
+def _short_of_walls(x: float, y: float, to_x: float, to_y: float, walls: np.ndarray) -> tuple[float, float]:
+    dx, dy, share = to_x - x, to_y - y, 1.0  # the vector is not a unit one, so travel is a share of it
+    for k in range(len(walls)):
+        x0, y0 = walls[k, 0], walls[k, 1]
+        sx, sy = walls[k, 2] - x0, walls[k, 3] - y0
+        if _to_side(x - x0, y - y0, dx, dy, sx, sy, 0.0) <= 1 + WALL_GAP:
+            height, climb = (x - x0) * sy - (y - y0) * sx, dx * sy - dy * sx
+            share = min(share, max(0.0, (abs(height) - WALL_GAP * math.sqrt(sx * sx + sy * sy)) / abs(climb)))
+    return (to_x, to_y) if share == 1 else (x + share * dx, y + share * dy)

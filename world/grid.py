@@ -1,0 +1,105 @@
+"""A square grid over shapes, so that a query costs the same however many shapes there are."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from ..bus.kernel import kernel
+from .geometry import gap_to, travel_to
+
+# shapes, cells, the corner's x and y, a cell's width, cells a side. A plain tuple is the quickest to pass.
+# Cell c holds the shapes numbered cells[cells[c]:cells[c + 1]].
+Grid = tuple[np.ndarray, np.ndarray, float, float, float, int]
+NOBODY: int = cast(int, np.int64(-1))  # a plain -1 would have its callees compiled again, for that literal
+FAR = 1e9
+
+
+@kernel
+def build_grid(shapes: np.ndarray, margin: float) -> Grid:
+    """It stays valid while no shape moves by more than `margin`. It leaves out shapes of radius -FAR."""
+    left = bottom = FAR
+    right = top = -FAR
+    for k in range(len(shapes)):
+        x0, y0, x1, y1 = _box(shapes, k, margin)
+        left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x1), max(top, y1)
+    side = 1 + int(math.sqrt(len(shapes) / 2))
+    width = max(right - left, top - bottom, 1e-3) / side
+    cells = np.empty(side * side + 1, np.int64)
+    for cell in range(len(cells)):
+        cells[cell] = 0
+    for filling in range(2):  # count each cell's shapes, then fill it from its end
+        for k in range(len(shapes)):
+            x0, y0, x1, y1 = _box(shapes, k, margin)
+            for row in _span(y0 - bottom, y1 - bottom, width, side):
+                for column in _span(x0 - left, x1 - left, width, side):
+                    x, y = left + (column + 0.5) * width, bottom + (row + 0.5) * width
+                    if gap_to(x, y, shapes, k) <= margin + 0.71 * width:
+                        cell = row * side + column
+                        cells[cell] += -1 if filling else 1
+                        if filling:
+                            cells[cells[cell]] = k
+        if not filling:
+            cells = _cell_ends(cells)
+    return shapes, cells, left, bottom, width, side
+
+
+@kernel
+def _cell_ends(counts: np.ndarray) -> np.ndarray:
+    end = len(counts)
+    for cell in range(len(counts)):
+        end += counts[cell]
+        counts[cell] = end
+    cells = np.empty(end, np.int64)
+    for cell in range(len(counts)):
+        cells[cell] = counts[cell]
+    return cells
+
+
+@kernel
+def _box(shapes: np.ndarray, k: int, margin: float) -> tuple[float, float, float, float]:
+    x0, y0, x1, y1, reach = shapes[k, 0], shapes[k, 1], shapes[k, 2], shapes[k, 3], shapes[k, 4] + margin
+    return min(x0, x1) - reach, min(y0, y1) - reach, max(x0, x1) + reach, max(y0, y1) + reach
+
+
+@kernel
+def _span(low: float, high: float, width: float, side: int) -> range:
+    return range(min(side - 1, max(0, int(low / width))), min(side, int(high / width) + 1))
+
+
+@kernel
+def first_hit(
+    grid: Grid, x: float, y: float, dx: float, dy: float, length: float, radius: float, skip: int
+) -> tuple[float, int]:
+    """How far, up to `length`, a disc goes along a unit vector, and the shape that it meets or NOBODY."""
+    shapes, cells, left, bottom, width, side = grid
+    half = side * width / 2
+    to_middle = (left + half - x) * dx + (bottom + half - y) * dy
+    reach = 1.5 * half + radius
+    start, met = max(0.0, to_middle - reach), NOBODY
+    while start < length and start < to_middle + reach:  # in pieces, so that a long ray can stop early
+        end = min(length, start + 2 * (width + radius))
+        xa, ya = x + start * dx - left, y + start * dy - bottom
+        xb, yb = x + end * dx - left, y + end * dy - bottom
+        for row in _span(min(ya, yb) - radius, max(ya, yb) + radius, width, side):
+            for column in _span(min(xa, xb) - radius, max(xa, xb) + radius, width, side):
+                for slot in range(cells[row * side + column], cells[row * side + column + 1]):
+                    k = cells[slot]
+                    travel = math.inf if k == skip else travel_to(x, y, dx, dy, radius, shapes, k)
+                    if travel < length:
+                        length, met = travel, k
+        start = end
+    return length, met
+
+
+@kernel
+def least_gap(grid: Grid, x: float, y: float, reach: float, skip: int) -> float:
+    """The distance from (x, y) to the nearest shape, up to `reach`."""
+    shapes, cells, left, bottom, width, side = grid
+    gap = reach
+    for row in _span(y - reach - bottom, y + reach - bottom, width, side):
+        for column in _span(x - reach - left, x + reach - left, width, side):
+            for slot in range(cells[row * side + column], cells[row * side + column + 1]):
+                if cells[slot] != skip:
+                    gap = min(gap, gap_to(x, y, shapes, cells[slot]))
+    return gap

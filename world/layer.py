@@ -1,0 +1,27 @@
+"""Robots that can meet each other, and the obstacles and goals that they share."""
+
+import numpy as np
+
+from ..bus.topics import Goal
+from .grid import Grid, build_grid
+
+
+class Layer:
+    """There is one for all robots, or with `world.apart` one for each."""
+
+    def __init__(self, members: slice, fleet: np.ndarray, poses: np.ndarray, scenery: "Scenery") -> None:
+        self.members = members
+        self.fleet, self.poses = fleet[members], poses[members]  # views
+        self.scenery = scenery
+        self.goals: list[Goal] = []
+
+
+class Scenery:
+    """Cylinders (m, 3) and walls (w, 4). It never changes, so layers can share one."""
+
+    def __init__(self, cylinders: np.ndarray, walls: np.ndarray) -> None:
+        self.cylinders, self.walls = cylinders, walls
+        shapes = np.zeros((len(cylinders) + len(walls), 5))
+        shapes[: len(cylinders)] = cylinders[:, [0, 1, 0, 1, 2]]
+        shapes[len(cylinders) :, :4] = walls
+        self.grid: Grid = build_grid(shapes, 0.0)

@@ -1,0 +1,77 @@
+"""What the robots sense. It is worked out from poses, so it is the same on both engines."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..bus.kernel import kernel
+from ..bus.robot import Senses
+from ..bus.scenario import Robot
+from ..bus.streams import normal
+from .fleet import crowd_grid
+from .grid import NOBODY, Grid, first_hit
+from .layer import Layer
+
+
+class Sensors:
+    """The sensors of one layer's robots. `streams` holds each robot's noise stream."""
+
+    def __init__(self, layer: Layer, robots: Sequence[Robot], streams: np.ndarray) -> None:
+        self.layer, self.streams = layer, streams
+        self.angles = np.radians([angle % 360 for robot in robots for angle in robot.proximity.angles])
+        self.readings = np.zeros_like(self.angles)
+        ends = np.cumsum(layer.fleet["rays"]).tolist()
+        self.rays = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        self.equipped = [(i, frozenset(robot.sensors)) for i, robot in enumerate(robots) if robot.sensors]
+        self.rolled = layer.fleet["rolled_left"], layer.fleet["rolled_right"]
+        if any(sensors & {"landmarks", "vision"} for _, sensors in self.equipped):
+            from . import rings
+
+            self.rings = rings
+
+    def read(self, tick: int, tracked: dict | None) -> list[Senses]:
+        layer = self.layer
+        if len(self.angles):
+            proximity(layer.fleet, layer.poses, layer.scenery.grid, self.angles, self.streams, self.readings)
+        readings = tuple(self.readings.tolist())
+        senses = [Senses(tick, readings[rays]) for rays in self.rays]
+        for i, sensors in self.equipped:
+            own, (x, y, heading) = senses[i], layer.poses[i].tolist()
+            if "compass" in sensors:
+                own.compass = heading
+            if "odometry" in sensors:
+                own.odometry = self.rolled[0].item(i), self.rolled[1].item(i)
+            if "tracker" in sensors:
+                own.tracker = tracked
+            if "landmarks" in sensors:
+                own.landmarks = self.rings.landmark_ring(x, y, layer.scenery.cylinders).tolist()
+            if "vision" in sensors:
+                own.vision = self.rings.vision_ring(x, y, layer.scenery.cylinders).tolist()
+        return senses
+
+
+@kernel
+def proximity(
+    fleet: np.ndarray,
+    poses: np.ndarray,
+    obstacles: Grid,
+    angles: np.ndarray,
+    streams: np.ndarray,
+    readings: np.ndarray,
+) -> None:
+    """Each ray reads clip(1 - d + noise * d * N(0, 1)), where d is distance / range from the rim, up to 1."""
+    crowd = crowd_grid(fleet, poses, 0.0)
+    ray = 0
+    for i in range(len(fleet)):
+        robot, x, y = fleet[i], poses[i, 0], poses[i, 1]
+        for _ in range(robot.rays):
+            dx, dy = math.cos(poses[i, 2] + angles[ray]), math.sin(poses[i, 2] + angles[ray])
+            # From the centre, so that a rim pressed through a thin wall still sees it.
+            reach = robot.radius + robot.range
+            length, _ = first_hit(obstacles, x, y, dx, dy, reach, 0.0, NOBODY)
+            length, _ = first_hit(crowd, x, y, dx, dy, length, 0.0, i)
+            d = max(0.0, length - robot.radius) / robot.range if length < reach else 1.0
+            noise = robot.ray_noise * d * normal(streams[i : i + 1]) if robot.ray_noise > 0 else 0.0
+            readings[ray] = min(1.0, max(0.0, 1 - d + noise))
+            ray += 1

@@ -1,0 +1,250 @@
+"""A scenario's world, a tick at a time: sense, then step. No sockets."""
+
+import math
+from collections.abc import Sequence
+from hashlib import blake2b
+from random import Random
+from struct import Struct
+from typing import Any
+
+import numpy as np
+
+from ..bus.errors import InputError, MobotsError, under
+from ..bus.robot import DIRECTIONS, Command, Drive, Pose, Senses
+from ..bus.scenario import BODIES, Scenario
+from ..bus.seeds import derive_seed
+from ..bus.topics import Goal, Note, Scene
+from .catalogue import build_task
+from .engine import Engine
+from .fleet import new_fleet, set_speeds, tally
+from .geometry import cylinder_rows, stride_from, wall_rows
+from .grid import NOBODY, least_gap
+from .kinematic import KinematicEngine
+from .layer import Layer, Scenery
+from .placement import Ground, around, scattered
+from .sensors import Sensors
+from .task import Referee
+
+
+class Simulation:
+    """Robots are numbered as in `names`. `poses` holds (x, y, heading) rows, and changes in place."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.tick = scenario, 0
+        simulated, world = scenario.simulated(), scenario.world
+        self.names, self.robots = list(simulated), list(simulated.values())
+        count = len(self.names)
+        self.poses, self.walls = np.zeros((count, 3)), wall_rows(world)
+        self._fleet = new_fleet(self.robots)
+        scenery = Scenery(cylinder_rows(world), self.walls)
+        self._apart = world.apart and count > 0
+        groups = [slice(i, i + 1) for i in range(count)] if self._apart else [slice(0, count)]
+        self._layers = [Layer(members, self._fleet, self.poses, scenery) for members in groups]
+        self._outbox: list[Note | Scene] = []
+        self._changed = dict.fromkeys(self._layers)  # an ordered set
+
+        ray_streams, self._wheel_streams = self._streams("proximity"), self._streams("wheels")
+        self._sensors = [
+            Sensors(layer, self.robots[layer.members], ray_streams[layer.members]) for layer in self._layers
+        ]
+        self._tracking = any("tracker" in robot.sensors for robot in self.robots)
+        self._points = [i for i, robot in enumerate(self.robots) if BODIES[robot.body].drive == "strides"]
+        self._orders = np.zeros((count, 4))  # left, right, sideways, direction
+        self._pack_orders = Struct(f"{4 * count}d").pack_into
+
+        self._engine = Engine(self._layers, world.radius)
+        self._place_all()
+        if len(self._points) < count:
+            self._engine = _engine_class(world.engine)(self._layers, world.radius)
+        with under("task"):
+            self.referee = Referee() if scenario.task is None else build_task(scenario.task).referee(self)
+        self._tally()
+        self._fleet["collisions"] = 0  # to start in contact is no collision
+        self._trace = blake2b(self.poses.tobytes(), digest_size=16)
+
+    def sense(self) -> list[Senses]:
+        """Every robot's readings. Call it once a tick: it draws the noise."""
+        tracked = None
+        if self._tracking:
+            tracked = dict(zip(self.names, map(tuple, self.poses.tolist()), strict=True))
+        senses: list[Senses] = []
+        for sensors in self._sensors:
+            senses += sensors.read(self.tick, tracked)
+        self.referee.sense(senses)
+        return senses
+
+    def step(self, commands: Sequence[Command]) -> None:
+        """Apply one command a robot for a tick. Points ignore a Drive, and other bodies a Stride."""
+        if len(commands) != len(self.names):
+            raise MobotsError(f"{len(commands)} commands for {len(self.names)} robots")
+        orders: list[float] = []
+        for c in commands:
+            orders += (c.left, c.right, c.sideways, -1) if isinstance(c, Drive) else (0, 0, 0, c.direction)
+        if not math.isfinite(sum(orders)):
+            raise MobotsError("speeds must be finite numbers")
+        self._pack_orders(self._orders, 0, *orders)
+        if len(self._points) < len(commands):
+            set_speeds(self._fleet, self._orders, self._wheel_streams)
+            self._engine.step()
+        for i in self._points:
+            if not isinstance(command := commands[i], Drive):
+                self._stride(i, command.direction)
+        self._tally()
+        self.tick += 1
+        self.referee.update(commands)
+        self._trace.update(self._orders.tobytes() + self.poses.tobytes())
+
+    @property
+    def done(self) -> bool:
+        """Whether the task has ended."""
+        return self.referee.done
+
+    @property
+    def trace(self) -> str:
+        """A hash of all poses and commands so far."""
+        return self._trace.hexdigest()
+
+    def metrics(self) -> dict[str, Any]:
+        return self.referee.metrics()
+
+    def summary(self) -> dict[str, dict[str, Any]]:
+        """Each robot's pose as scenarios give it, the metres that it has moved, and its collisions."""
+        totals = self._fleet[["distance", "collisions"]].tolist()
+        rows = zip(self.names, self.poses.tolist(), totals, strict=True)
+        return {
+            name: {"pose": [x, y, math.degrees(heading)], "distance": distance, "collisions": collisions}
+            for name, (x, y, heading), (distance, collisions) in rows
+        }
+
+    def close(self) -> None:
+        self._engine.close()
+
+    @property
+    def outbox(self) -> list[Note | Scene]:
+        """Notes, and a scene for each layer that has changed. The caller empties it."""
+        if self._changed:
+            self._outbox += map(self._scene, self._changed)
+            self._changed.clear()
+        return self._outbox
+
+    @outbox.setter
+    def outbox(self, messages: list[Note | Scene]) -> None:
+        self._outbox = messages
+
+    def scenes(self) -> list[Scene]:
+        return [self._scene(layer) for layer in self._layers]
+
+    def note(self, robot: str | None, /, **values: Any) -> None:
+        self._outbox.append(Note(tick=self.tick, robot=robot, values=values))
+
+    def place(self, i: int, pose: Pose) -> None:
+        """Put a robot down at rest. That adds nothing to its distance or odometry."""
+        x, y, heading = pose
+        self.poses[i] = x, y, math.remainder(heading, math.tau)
+        robot = self._fleet[i]
+        robot["last_x"], robot["last_y"] = x, y
+        self._engine.placed(i)
+
+    def free_spot(self, i: int, rng: Random) -> tuple[float, float]:
+        """A random spot at which robot i would touch nothing."""
+        return self._random_spot(i, self._ground(self._layer(i), without={i}), rng)
+
+    def cylinders(self, i: int) -> np.ndarray:
+        """The (x, y, radius) rows that robot i meets. To change them, call `set_cylinders`."""
+        return self._layer(i).scenery.cylinders.copy()
+
+    def set_cylinders(self, i: int, cylinders: np.ndarray) -> None:
+        layer, rows = self._layer(i), np.array(cylinders, dtype=float, order="C").reshape(-1, 3)
+        if rows.tobytes() != layer.scenery.cylinders.tobytes():
+            layer.scenery = Scenery(rows, self.walls)
+            self._changed[layer] = None
+            self._engine.rearranged(layer)
+
+    def set_goals(self, i: int, goals: Sequence[Goal]) -> None:
+        layer = self._layer(i)
+        if list(goals) != layer.goals:
+            layer.goals = list(goals)
+            self._changed[layer] = None
+
+    def move_cylinder(self, index: int, at: tuple[float, float]) -> None:
+        """A user's drag, in every layer. A robot that it lands on steps aside."""
+        layers = [layer for layer in self._layers if 0 <= index < len(layer.scenery.cylinders)]
+        if not layers:
+            raise InputError(f"there is no cylinder {index}")
+        if not math.hypot(*at) <= self.scenario.world.radius:
+            raise InputError(
+                f"{list(at)} is beyond the boundary, whose radius is {self.scenario.world.radius}"
+            )
+        for layer in layers:
+            rows = layer.scenery.cylinders.copy()
+            rows[index, :2] = at
+            self.set_cylinders(layer.members.start, rows)
+            self._step_aside(layer)
+        if moved := getattr(self.referee, "moved", None):
+            moved(index, at)
+
+    def _layer(self, i: int) -> Layer:
+        return self._layers[i if self._apart else 0]
+
+    def _streams(self, purpose: str) -> np.ndarray:
+        return np.array([derive_seed(self.scenario.seed, name, purpose) for name in self.names], np.uint64)
+
+    def _scene(self, layer: Layer) -> Scene:
+        robot = self.names[layer.members.start] if self._apart else None
+        cylinders = [(x, y, radius) for x, y, radius in layer.scenery.cylinders.tolist()]
+        return Scene(tick=self.tick, cylinders=cylinders, goals=layer.goals, robot=robot)
+
+    def _stride(self, i: int, direction: int) -> None:
+        if not 0 <= direction < DIRECTIONS:
+            raise MobotsError(f"a direction is a whole number from 0 to {DIRECTIONS - 1}, not {direction}")
+        poses, cylinders = self.poses, self._layer(i).scenery.cylinders
+        x, y, radius = poses.item(i, 0), poses.item(i, 1), self.scenario.world.radius
+        poses[i, 0], poses[i, 1] = stride_from(x, y, direction, cylinders, self.walls, radius)
+
+    def _tally(self) -> None:
+        for layer in self._layers:
+            tally(layer.fleet, layer.poses, layer.scenery.grid, self.scenario.world.radius)
+
+    def _ground(self, layer: Layer, without: set[int]) -> Ground:
+        ground = Ground(layer.scenery, self.scenario.world.radius)
+        discs = zip(layer.poses.tolist(), layer.fleet["radius"].tolist(), strict=True)
+        for i, ((x, y, _), radius) in enumerate(discs, layer.members.start):
+            if i not in without:
+                ground.take(x, y, radius)
+        return ground
+
+    def _random_spot(self, i: int, ground: Ground, rng: Random) -> tuple[float, float]:
+        radius = BODIES[self.robots[i].body].radius
+        spot = ground.first_free(scattered(rng, ground.arena_radius - radius), radius)
+        if spot is None:
+            problem = f"no free spot for the robot '{self.names[i]}', number {i + 1} of {len(self.names)}"
+            raise InputError(f"{problem}: make the world larger, or use fewer robots", ("world", "radius"))
+        ground.take(*spot, radius)
+        return spot
+
+    def _place_all(self) -> None:
+        for i, robot in enumerate(self.robots):
+            if robot.pose:
+                self.place(i, (*robot.pose[:2], math.radians(math.remainder(robot.pose[2], 360))))
+        for layer in self._layers:
+            loose = [i for i in range(len(self.names))[layer.members] if not self.robots[i].pose]
+            ground = self._ground(layer, without=set(loose))
+            for i in loose:
+                rng = Random(derive_seed(self.scenario.seed, self.names[i], "pose"))
+                heading = rng.uniform(-math.pi, math.pi)
+                self.place(i, (*self._random_spot(i, ground, rng), heading))
+
+    def _step_aside(self, layer: Layer) -> None:
+        for i, (x, y, heading) in enumerate(layer.poses.tolist(), layer.members.start):
+            radius = BODIES[self.robots[i].body].radius
+            if least_gap(layer.scenery.grid, x, y, radius, NOBODY) < radius - 0.001:
+                spot = self._ground(layer, without={i}).first_free(around(x, y), radius)
+                self.place(i, (*(spot or (x, y)), heading))
+
+
+def _engine_class(name: str | None) -> type[Engine]:
+    if name != "pybullet":
+        return KinematicEngine
+    from .bullet.engine import BulletEngine
+
+    return BulletEngine
