@@ -1,0 +1,1 @@
+"""Path imitation: the learner, a hand-built tracker to compare it with, and the facilitator."""

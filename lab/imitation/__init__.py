@@ -1,0 +1,1 @@
+"""Experiments on path imitation, and its part of a run's report."""

@@ -1,0 +1,1 @@
+"""The path-imitation task: its paths, its referee and its measure of error."""
