@@ -18,8 +18,5 @@ class Engine:
     def placed(self, index: int) -> None:
         """This robot has a new pose, and is at rest."""
 
-    def rearranged(self, layer: Layer) -> None:
-        """This layer has new cylinders."""
-
     def close(self) -> None:
         pass

@@ -103,3 +103,16 @@ def least_gap(grid: Grid, x: float, y: float, reach: float, skip: int) -> float:
                 if cells[slot] != skip:
                     gap = min(gap, gap_to(x, y, shapes, cells[slot]))
     return gap
+
+
+@kernel
+def shapes_near(grid: Grid, x: float, y: float, reach: float) -> np.ndarray:
+    """The numbers of the shapes within `reach` of (x, y). Some may come twice."""
+    shapes, cells, left, bottom, width, side = grid
+    near, count = np.empty(len(cells), np.int64), 0
+    for row in _span(y - reach - bottom, y + reach - bottom, width, side):
+        for column in _span(x - reach - left, x + reach - left, width, side):
+            for slot in range(cells[row * side + column], cells[row * side + column + 1]):
+                near[count] = cells[slot]
+                count += gap_to(x, y, shapes, cells[slot]) < reach
+    return near[:count]

@@ -158,7 +158,6 @@ class Simulation:
         if rows.tobytes() != layer.scenery.cylinders.tobytes():
             layer.scenery = Scenery(rows, self.walls)
             self._changed[layer] = None
-            self._engine.rearranged(layer)
 
     def set_goals(self, i: int, goals: Sequence[Goal]) -> None:
         layer = self._layer(i)

@@ -1,0 +1,1 @@
+"""The PyBullet engine. Nothing else imports PyBullet."""

@@ -1,0 +1,53 @@
+"""A private PyBullet world with a floor."""
+
+import os
+import weakref
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ...bus.robot import TICK
+
+SUBSTEPS = 6  # in a tick; docs/world.md gives the accuracy
+GRAVITY = 9.81
+# Collision groups: the floor meets only feet, and obstacles meet only shells.
+FLOOR, FEET, SHELL, OBSTACLE = 4, 8, 16, 32
+MEETS = {FLOOR: FEET, FEET: FLOOR, SHELL: SHELL | OBSTACLE, OBSTACLE: SHELL, 0: 0}
+
+
+def _import_quietly() -> Any:
+    """PyBullet writes its build time straight to the process's stderr."""
+    stderr = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        return import_module("pybullet")
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+pybullet = _import_quietly()
+
+
+class Client:
+    """Has PyBullet's functions as methods."""
+
+    def __init__(self) -> None:
+        self.id = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
+        self.setGravity(0, 0, -GRAVITY)
+        self.setPhysicsEngineParameter(fixedTimeStep=TICK / SUBSTEPS, deterministicOverlappingPairs=1)
+        floor = self.createMultiBody(
+            0, self.createCollisionShape(pybullet.GEOM_PLANE), useMaximalCoordinates=True
+        )
+        self.set_surface(floor, -1, FLOOR, friction=1.0)
+
+    def __getattr__(self, name: str) -> Any:
+        method = vars(self)[name] = partial(getattr(pybullet, name), physicsClientId=self.id)
+        return method
+
+    def set_surface(self, body: int, link: int, group: int, friction: float = 0.0) -> None:
+        self.setCollisionFilterGroupMask(body, link, group, MEETS[group])
+        self.changeDynamics(body, link, lateralFriction=friction, linearDamping=0, angularDamping=0)

@@ -1,0 +1,99 @@
+"""Steps the robots' bodies in PyBullet. Layers lie side by side in one client, out of each other's reach."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...bus.robot import TICK
+from ..engine import Engine
+from ..grid import shapes_near
+from ..layer import Layer
+from .bodies import Omni, Speeds, Wheeled
+from .client import SUBSTEPS, Client
+from .props import Capsule, Props
+
+ACCELERATION = 6.0  # m/s², the most that a motor is asked for; more would spin the wheels
+LOOKOUT = 0.2  # metres beyond its rim that a robot might reach in a tick, even when pushed
+
+
+class Mover:
+    """A robot's body, where its layer lies, and the ramp of its speeds."""
+
+    def __init__(self, client: Client, layer: Layer, row: int, origin: tuple[float, float]) -> None:
+        self.layer, self.row, self.origin = layer, row, origin
+        self.record = layer.fleet[row]  # a view
+        radius, track = self.record["radius"].item(), self.record["track"].item()
+        self.chassis = (Omni if self.record["omni"] else Wheeled)(client, radius, track)
+        self.place()
+
+    def place(self) -> None:
+        self.x, self.y, self.heading = self.layer.poses[self.row].tolist()
+        self.chassis.place((self.origin[0] + self.x, self.origin[1] + self.y, self.heading))
+        self.speeds: Speeds = 0.0, 0.0, 0.0
+
+    def ramp(self) -> list[Speeds]:
+        """The speeds of each substep, in a straight line from the last tick's to this one's."""
+        (left, right, aside), record = self.speeds, self.record
+        change = (
+            float(record["left"]) - left,
+            float(record["right"]) - right,
+            float(record["sideways"]) - aside,
+        )
+        share = ACCELERATION * TICK / max(ACCELERATION * TICK, *map(abs, change)) / SUBSTEPS
+        a, b, c = change[0] * share, change[1] * share, change[2] * share
+        ramp = [(left + k * a, right + k * b, aside + k * c) for k in range(1, SUBSTEPS + 1)]
+        self.speeds = ramp[-1]
+        return ramp
+
+    def obstacles(self) -> Iterator[Capsule]:
+        grid, (x, y) = self.layer.scenery.grid, self.origin
+        for k in shapes_near(grid, self.x, self.y, self.chassis.radius + LOOKOUT).tolist():
+            x0, y0, x1, y1, radius = grid[0][k].tolist()
+            yield x + x0, y + y0, x + x1, y + y1, radius
+
+    def bearing_ahead(self) -> float:
+        """From the arena's centre to where the robot is driving in this tick."""
+        (left, right, aside), cos, sin = self.speeds, math.cos(self.heading), math.sin(self.heading)
+        ahead, aside = TICK * (left + right) / 2, TICK * aside
+        return math.atan2(self.y + ahead * sin + aside * cos, self.x + ahead * cos - aside * sin)
+
+    def report(self) -> None:
+        x, y, self.heading, self.record["rolled_left"], self.record["rolled_right"] = self.chassis.read()
+        self.x, self.y = x - self.origin[0], y - self.origin[1]
+        self.layer.poses[self.row] = self.x, self.y, self.heading
+
+
+class BulletEngine(Engine):
+    def __init__(self, layers: Sequence[Layer], arena_radius: float) -> None:
+        super().__init__(layers, arena_radius)
+        self.client = Client()
+        self.props = Props(self.client)
+        shapes = np.abs(layers[0].scenery.grid[0])
+        spacing = 2 * (arena_radius + float(shapes[:, :4].max(initial=0) + shapes[:, 4].max(initial=0))) + 100
+        self.movers: dict[int, Mover] = {}
+        for number, layer in enumerate(layers):
+            origin = spacing * (number % 100), spacing * (number // 100)
+            for row in np.flatnonzero(layer.fleet["radius"]).tolist():
+                self.movers[layer.members.start + row] = Mover(self.client, layer, row, origin)
+
+    def step(self) -> None:
+        movers = self.movers.values()
+        ramps = [(mover.chassis.drive, mover.ramp()) for mover in movers]
+        self.props.keep_only(capsule for mover in movers for capsule in mover.obstacles())
+        for index, mover in self.movers.items():
+            if math.hypot(mover.x, mover.y) + mover.chassis.radius + LOOKOUT > self.arena_radius:
+                self.props.fence(index, mover.origin, self.arena_radius, mover.bearing_ahead())
+        for substep in range(SUBSTEPS):
+            for drive, ramp in ramps:
+                drive(ramp[substep])
+            self.client.stepSimulation()
+        for mover in movers:
+            mover.report()
+
+    def placed(self, index: int) -> None:
+        if index in self.movers:
+            self.movers[index].place()
+
+    def close(self) -> None:
+        self.client.close()
