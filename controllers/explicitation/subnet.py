@@ -26,7 +26,7 @@ GROUPING = Settings(resolution=0.3, floor=0.3, cues=1)
 
 
 class Subnet:
-    """`weights` and `errors` are (nodes, inputs). `groups` numbers each node's group, once grouped."""
+    """`weights` and `errors` are (nodes, inputs). `groups` numbers each node's group, or is empty."""
 
     def __init__(self, inputs: int, settings: Settings) -> None:
         self.settings = settings
@@ -75,7 +75,7 @@ class Subnet:
         else:
             node = len(self)
             self.weights, self.errors = np.vstack([self.weights, mean]), np.vstack([self.errors, 0 * mean])
-            self.wins = np.append(self.wins, 0)
+            self.wins, self.groups = np.append(self.wins, 0), self.groups[:0]
         self.wins[node] += 1
         self.weights[node] += (mean - self.weights[node]) / self.wins[node]
         error = DEVIATION * abs(block - self.weights[node]).mean(axis=0)
@@ -97,6 +97,7 @@ class Subnet:
         typical = (self.wins[new] ** 2).sum() / max(1, self.wins[new].sum())
         kept = ~new | (self.wins >= max(1, least_wins, least_share * typical))
         self.weights, self.errors, self.wins = self.weights[kept], self.errors[kept], self.wins[kept]
+        self.groups = self.groups[:0]
 
     def group(self) -> None:
         """Apply the same rule to descriptions of the nodes: their weights, scaled to unit length."""

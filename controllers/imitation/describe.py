@@ -55,7 +55,7 @@ def _subnet(name: str, subnet: Subnet, inputs: list[str], groups: list[str]) -> 
         {
             "weights": subnet.weights[node].round(4).tolist(),
             "significances": significances.round(3).tolist(),
-            "group": int(subnet.groups[node]) if node < len(subnet.groups) else None,
+            "group": int(subnet.groups[node]) if groups else None,
             "wins": int(subnet.wins[node]),
         }
         for node, significances in enumerate(subnet.significances)

@@ -95,8 +95,8 @@ class Follower(Controller):
             yield self._give_up("I never made out the facilitator, so I have no path to retrace.")
             return
         step = self.speed * TICK
-        advance, turn = (0.0, -step / NEAREST) if self.turning else (step, 0.0)
-        path, place, heading = locate(rows, advance, turn, self.body.radius, self.rays.range)
+        turn = -step / NEAREST if self.turning else 0.0
+        path, place, heading = locate(rows, step, turn, self.body.radius, self.rays.range)
         yield from drive_along(path[self.path_begins :], place, heading, self.speed, self.body.track)
 
     def _give_up(self, why: str) -> Drive:

@@ -11,23 +11,24 @@ from ...bus.robot import TICK, Drive
 
 MEDIAN = 15  # sightings
 OUTLIER = 0.15  # of the ray's range, from the median
-SMOOTHING = 7  # ticks
-LOOKAHEAD = 0.02  # metres
+SMOOTHING = 0.375  # ticks at 1 m a tick; noise and cut corners balance if it goes as step^(-2/3)
+LOOKAHEAD = 0.008  # metres
 SHARP = 0.5  # radians; a larger bend is taken on the spot
 
 
 def locate(
-    rows: np.ndarray, advance: float, turn: float, radius: float, reach: float
+    rows: np.ndarray, step: float, turn: float, radius: float, reach: float
 ) -> tuple[np.ndarray, complex, float]:
     """The facilitator's centre at each tick, and the robot's own last place and heading.
 
-    A forward command moves the robot `advance` metres or `turn` radians. Its ray then dithers on the
-    front edge of a disc of `radius`, and so meets the disc a little nearer than the tangent point.
+    A forward command moves the robot `step` metres or, if `turn` is not 0, that many radians. Its ray
+    dithers on the front edge of a disc of `radius`, and so meets it a little short of the tangent point.
     """
+    advance, width = 0.0 if turn else step, SMOOTHING * step ** (-2 / 3)
     side = int(np.nansum(rows[:, :2], axis=0).argmax())
-    distance = radius + reach * (1 - _cleaned(rows[:, side]))
+    distance = radius + reach * (1 - _smoothed(_cleaned(rows[:, side]), width))
     moved = np.concatenate([[0], np.cumsum(rows[:, 2])])
-    edge = gaussian_filter1d(moved[:-1], SMOOTHING, mode="nearest")
+    edge = _smoothed(moved[:-1], width)
     sweep = advance + abs(turn) * distance
     depth = 2 / 3 * np.sqrt(2 * radius * sweep)  # the mean over overlaps of 0..sweep
     centre = -radius + (1j, -1j)[side] * (distance + depth)
@@ -35,13 +36,18 @@ def locate(
 
 
 def _cleaned(proximity: np.ndarray) -> np.ndarray:
-    """Without gaps, false sightings and noise."""
+    """Without gaps and false sightings."""
     ticks = np.flatnonzero(~np.isnan(proximity))
     seen = proximity[ticks]
     true = abs(seen - median_filter(seen, MEDIAN, mode="mirror")) < OUTLIER
     true |= not true.any()
-    filled = np.interp(np.arange(len(proximity)), ticks[true], seen[true])
-    return gaussian_filter1d(filled, SMOOTHING, mode="mirror")
+    return np.interp(np.arange(len(proximity)), ticks[true], seen[true])
+
+
+def _smoothed(values: np.ndarray, width: float) -> np.ndarray:
+    """A Gaussian filter, applied again to what it left out so that bends keep their size."""
+    once = gaussian_filter1d(values, width)
+    return once + gaussian_filter1d(values - once, width)
 
 
 def drive_along(

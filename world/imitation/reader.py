@@ -9,6 +9,7 @@ from ...bus.errors import InputError
 
 MAX_BYTES = 10_000_000
 _AXIS = re.compile(r"(?:pos(?:ition)?[ _.]?)?([xy])(?:[ _(\[/]+(?:in )?([a-z]+)[)\]]?)?")  # x, X (m), pos_x
+_COMMENT = re.compile(r"^#(?![A-Z][A-Z/0]+[!?]?(?:[,;\t]|$)|#+[,;\t])#*")  # not a spreadsheet's #DIV/0!
 _METRES = (None, "m", "metres", "meters", "pos", "position", "coord", "coordinate")
 
 
@@ -28,7 +29,7 @@ def read_path(file: Path) -> tuple[list[complex], list[int]]:
         if x_unit not in _METRES or y_unit not in _METRES:
             raise InputError(f"{file}:{line}: '{names[x]}' and '{names[y]}' must be in metres")
         columns, width = (x, y), len(names)
-        rows = [(line, cells) for line, cells in rows if cells != names]
+        rows = [(line, cells) for line, cells in rows if cells != names and not _are_units(cells, columns)]
     points = []
     for line, cells in rows:
         if any(cells[width:]):
@@ -64,11 +65,12 @@ def _rows(file: Path) -> list[tuple[int, list[str]]]:
     rows = []
     for number, line in lines:
         try:
-            cells = next(csv.reader([line.lstrip("# ")], delimiter=delimiter, skipinitialspace=True))
+            cells = next(csv.reader([_COMMENT.sub("", line)], delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"{file}:{number}: {error}") from None
         cells = [cell.strip() for cell in cells]
-        if _axes(cells) if line[0] == "#" else any(cells):  # numpy.savetxt writes its header as a comment
+        # numpy.savetxt writes its header as a comment.
+        if _axes(cells) if _COMMENT.match(line) else any(cells):
             rows.append((number, cells))
     return rows
 
@@ -78,6 +80,10 @@ def _axes(cells: list[str]) -> dict[str, tuple[int, str | None]]:
     matches = [(i, _AXIS.fullmatch(cell.lower())) for i, cell in enumerate(cells)]
     found = {match[1]: (i, match[2]) for i, match in reversed(matches) if match}
     return found if len(found) == 2 else {}
+
+
+def _are_units(cells: list[str], columns: tuple[int, int]) -> bool:
+    return all(column < len(cells) and cells[column].strip("()[]") in _METRES for column in columns)
 
 
 def _number(cell: str) -> float:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cues = tuple[str, str]  # for the learner, and for the facilitator
 MIN_ROUNDS, MAX_ROUNDS = 3, 6
-GREETING_TICKS, PAUSE_TICKS, PARTING_TICKS = 40, 15, 60
+GREETING_TICKS, PAUSE_TICKS, PARTING_TICKS = 30, 40, 60
 EPISODE_TICKS = 5000  # the most that the facilitator may take over one cue
 REPLAY_PATIENCE = 10  # times the demonstration's ticks
 DIAMETER = 2 * BODIES["mobot"].radius

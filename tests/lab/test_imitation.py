@@ -1,0 +1,143 @@
+import copy
+import math
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mobots.bus.documents import Document
+from mobots.bus.errors import InputError
+from mobots.controllers.catalogue import build_controller
+from mobots.lab.imitation.trials import Trial, has_expected_structure, summarise
+from mobots.lab.loop import Loop
+from mobots.world.imitation.frechet import path_error
+from mobots.world.imitation.paths import SHAPES
+
+SHIPPED = Document(Path(str(files("mobots.launch") / "scenarios" / "imitation.yaml"))).data
+
+
+def scenario(engine="kinematic", learner=None, seed=0, **task):
+    data = copy.deepcopy(SHIPPED) | {"seed": seed, "world": {"engine": engine}}
+    data["task"] |= task
+    data["robots"]["learner"] |= learner or {}
+    return data
+
+
+def run(data, state=None):
+    with Loop(data, paths=True) as loop:
+        if state:
+            loop.controllers["learner"].set_state(state)
+        loop.run()
+    return loop, loop.result()["metrics"]
+
+
+@pytest.fixture(scope="module")
+def first_run():
+    return run(scenario())
+
+
+@pytest.fixture(scope="module")
+def state(first_run):
+    return first_run[0].controllers["learner"].get_state()
+
+
+def test_the_curriculum_gives_the_expected_network_and_a_close_replay(first_run):
+    loop, metrics = first_run
+    assert has_expected_structure(loop.controllers["learner"].inspect()["network"])
+    assert metrics["frechet"] < 0.3
+    assert [robot["collisions"] for robot in loop.result()["robots"].values()] == [0, 0]
+
+
+def test_the_structure_check_notices_a_missing_or_two_sided_detector(first_run):
+    missing, two_sided = (first_run[0].controllers["learner"].inspect()["network"] for _ in range(2))
+    missing[1]["nodes"].pop()
+    two_sided[1]["nodes"][0]["weights"] = [0.1] * 4
+    assert not has_expected_structure(missing)
+    assert not has_expected_structure(two_sided)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_saved_network_retraces_each_shape_without_a_curriculum(state, shape):
+    loop, metrics = run(scenario(path=shape), state)
+    retraced = np.array(loop.notes[-1].values["retraced"]) @ [1, 1j]
+    assert metrics["curriculum_ticks"] == 0
+    assert metrics["tracking"] == ("turning" if shape == "orbit" else "driving")
+    assert metrics["frechet"] < 0.35
+    assert path_error(retraced, np.array(SHAPES[shape])) / 0.2 == pytest.approx(metrics["frechet"], abs=0.03)
+    assert loop.paths()[-1, 0, :2] == pytest.approx([retraced[-1].real, retraced[-1].imag], abs=1e-3)
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(st.tuples(st.floats(-0.6, 0.6), st.floats(0.3, 0.9)), min_size=2, max_size=3, unique=True),
+    st.sampled_from([1, -1]),
+)
+def test_any_short_path_on_either_side_is_retraced(state, tmp_path_factory, points, side):
+    file = tmp_path_factory.mktemp("path") / "path.csv"
+    np.savetxt(file, np.array(points) * [1, side], delimiter=",")
+    assert run(scenario(path=str(file)), state)[1]["frechet"] < 0.5
+
+
+@pytest.mark.skipif(not find_spec("pybullet"), reason="PyBullet is not installed")
+def test_in_pybullet_the_facilitator_is_driven_and_clears_the_way(state):
+    loop, metrics = run(scenario("pybullet", path="square"), state)
+    assert metrics["frechet"] < 0.35
+    assert abs(np.diff(loop.paths()[2:, :, :2], axis=0)).max() < 0.03  # once placed for the demonstration
+    assert [robot["collisions"] for robot in loop.result()["robots"].values()] == [0, 0]
+
+
+@pytest.mark.parametrize("controller", ["imitator", "hand-tracker"])
+def test_seven_percent_noise(controller):
+    noisy = {"controller": controller, "proximity": {"angles": [90, -90], "noise": 0.07}}
+    assert run(scenario(learner=noisy, path="eight"))[1]["frechet"] < 0.5
+
+
+@pytest.mark.parametrize("path", ["zigzag", "orbit"])
+def test_a_learner_that_is_left_behind_stops_and_says_so(state, path):
+    loop, metrics = run(scenario(path=path, speed=0.15), state)
+    assert (metrics["outcome"], metrics["frechet"]) == ("lost", None)
+    assert "lost the facilitator" in loop.said[0]
+    assert loop.simulation.referee.failure
+    assert loop.step()[0].left == 0
+
+
+def test_without_learning_there_is_no_imitation():
+    assert run(scenario(stages=[]))[1]["outcome"] == "lost"
+    assert run(scenario(stages=[0, 1], path="zigzag"))[1]["frechet"] > 1
+
+
+def test_a_learner_that_never_finishes_fails():
+    loop, metrics = run(scenario(learner={"controller": "stop"}, stages=[], speed=0.5))
+    assert (metrics["outcome"], metrics["frechet"]) == ("timed out", None)
+    assert "had not finished" in loop.simulation.referee.failure
+
+
+def test_the_network_can_be_inspected_at_any_time():
+    with Loop(scenario(stages=[1, 0, 2, 2])) as loop:
+        sizes = []
+        while not loop.done:
+            sizes.append(
+                [len(subnet["nodes"]) for subnet in loop.controllers["learner"].inspect()["network"]]
+            )
+            loop.run(333)
+    assert sizes[0] == [0]
+    assert sizes[-1][1] == 4
+
+
+@pytest.mark.parametrize("damage", [lambda a: a[:-1], lambda a: a * np.nan, lambda a: a.ravel()])
+def test_a_damaged_state_is_refused(state, damage):
+    with pytest.raises(ValueError, match="inconsistent"):
+        build_controller("imitator").set_state(state | {"second.weights": damage(state["second.weights"])})
+
+
+def test_a_learner_with_other_rays_is_refused():
+    with pytest.raises(InputError, match=r"angles \[90, -90\]"):
+        Loop(scenario(learner={"proximity": {}}))
+
+
+def test_runs_without_a_replay_count_against_the_summary():
+    summary = summarise([Trial([0.1, math.inf], True), Trial([0.3, 0.5], False)])
+    assert summary == {"runs": 4, "median": 0.4, "passed": 0.5, "lost": 0.25, "structure": 0.5}
