@@ -3,13 +3,13 @@
 import math
 
 from ...bus.robot import TICK, Pose
-from .client import FEET, GRAVITY, SHELL, SUBSTEPS, Client, pybullet
+from .client import FEET, GRAVITY, SHELL, SUBSTEPS, Client, pybullet, turned
 
-SHELL_HEIGHT = 0.02  # of its centre; it passes through the floor
+SHELL_HEIGHT = 0.005  # of its centre; it passes through the floor
 DENSITY = 100.0  # kg for each square metre of radius squared: a mobot weighs 1 kg and an e-puck 137 g
 GRIP = 1.0  # a wheel's coefficient of friction
-CASTER_LIFT = 0.0001  # the casters only catch a tilt, so the wheels carry the weight
-UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+WHEEL = 0.1  # a wheel's radius, in the robot's
+ROTOR = 2.0  # the inertia of a wheel and its motor, as a mass at its rim, in the robot's
 Speeds = tuple[float, float, float]  # left, right, sideways
 Link = tuple[float, int, tuple[float, float, float], int, int, tuple[int, int, int]]
 
@@ -39,42 +39,55 @@ class Chassis:
         """A link is its mass, shape, position, parent (0 is the base), joint type and axis."""
         masses, shapes, positions, parents, joints, axes = zip(*links, strict=True)
         count = len(links)
-        return self.client.createMultiBody(
+        body = self.client.createMultiBody(
             mass, shape,
             linkMasses=masses, linkCollisionShapeIndices=shapes, linkVisualShapeIndices=[-1] * count,
-            linkPositions=positions, linkOrientations=[UPRIGHT] * count,
-            linkInertialFramePositions=[(0, 0, 0)] * count, linkInertialFrameOrientations=[UPRIGHT] * count,
+            linkPositions=positions, linkOrientations=[turned(0)] * count,
+            linkInertialFramePositions=[(0, 0, 0)] * count, linkInertialFrameOrientations=[turned(0)] * count,
             linkParentIndices=parents, linkJointTypes=joints, linkJointAxis=axes,
         )  # fmt: skip
+        # In a call of its own: with damping, changeDynamics applies everything to the base.
+        self.client.changeDynamics(body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e4)
+        return body
 
 
 class Wheeled(Chassis):
-    """Two sphere wheels on motors, and two frictionless casters. The centre of mass is at the floor."""
+    """Two sphere wheels on geared motors, and two frictionless casters.
+
+    It is proportioned for the solver, since what that leaves unsolved turns the robot. Light wheels under a
+    heavy body take hundreds of iterations, so each has its motor's inertia. Ballast below the floor cancels
+    the pitch of speeding up, and it sits behind the axle so that the robot rests on three points.
+    """
 
     def __init__(self, client: Client, radius: float, track: float) -> None:
         super().__init__(client, radius, track)
-        self.wheel = wheel = 0.3 * radius
+        self.wheel = wheel = WHEEL * radius
+        self.behind, self.below = x, z = 0.1 * radius, (2 * ROTOR + 0.2) * wheel / 0.8  # the base's origin
         casters = client.createCollisionShapeArray(
             [pybullet.GEOM_SPHERE] * 2,
             radii=[wheel] * 2,
-            collisionFramePositions=[(end * 0.8 * radius, 0, wheel + CASTER_LIFT) for end in (1, -1)],
+            collisionFramePositions=[
+                (x - 0.8 * radius, 0, z + wheel),
+                (x + 0.8 * radius, 0, z + 1.1 * wheel),
+            ],
         )
         tyre, axle = self._sphere(wheel), (0, 1, 0)
         self.id = self._assemble(0.8 * self.mass, casters, [
-            (0.1 * self.mass, tyre, (0, track / 2, wheel), 0, pybullet.JOINT_REVOLUTE, axle),
-            (0.1 * self.mass, tyre, (0, -track / 2, wheel), 0, pybullet.JOINT_REVOLUTE, axle),
-            (0.0, self._sphere(radius), (0, 0, SHELL_HEIGHT), 0, pybullet.JOINT_FIXED, axle),
+            (0.1 * self.mass, tyre, (x, track / 2, z + wheel), 0, pybullet.JOINT_REVOLUTE, axle),
+            (0.1 * self.mass, tyre, (x, -track / 2, z + wheel), 0, pybullet.JOINT_REVOLUTE, axle),
+            (0.0, self._sphere(radius), (x, 0, z + SHELL_HEIGHT), 0, pybullet.JOINT_FIXED, axle),
         ])  # fmt: skip
-        client.changeDynamics(self.id, -1, localInertiaDiagonal=[0.4 * self.mass * radius**2] * 3)
         for link, group, friction in (-1, FEET, 0), (0, FEET, GRIP), (1, FEET, GRIP), (2, SHELL, 0):
             client.set_surface(self.id, link, group, friction)
-        self.torques = [self.mass * GRAVITY * wheel] * 2  # twice what the grip can pass on
+        for link, inertia in (-1, radius**2 / 2), (0, ROTOR * wheel**2), (1, ROTOR * wheel**2):
+            client.changeDynamics(self.id, link, localInertiaDiagonal=[self.mass * inertia] * 3)
+        self.torques = [(1 + ROTOR) * self.mass * GRAVITY * wheel] * 2  # a blocked wheel slips, not stalls
         self.speeds: Speeds | None = None
 
     def place(self, pose: Pose) -> None:
         x, y, heading = pose
-        turn = (0, 0, math.sin(heading / 2), math.cos(heading / 2))
-        self.client.resetBasePositionAndOrientation(self.id, (x, y, 0), turn)
+        base = x - self.behind * math.cos(heading), y - self.behind * math.sin(heading), -self.below
+        self.client.resetBasePositionAndOrientation(self.id, base, turned(heading))
         for joint, state in enumerate(self.client.getJointStates(self.id, (0, 1))):
             self.client.resetJointState(self.id, joint, state[0], 0)
 
@@ -90,6 +103,7 @@ class Wheeled(Chassis):
         (x, y, _), (qx, qy, qz, qw) = self.client.getBasePositionAndOrientation(self.id)
         left, right = self.client.getJointStates(self.id, (0, 1))
         heading = math.atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz))
+        x, y = x + self.behind * math.cos(heading), y + self.behind * math.sin(heading)
         return x, y, heading, left[0] * self.wheel, right[0] * self.wheel
 
 

@@ -1,5 +1,6 @@
 """A private PyBullet world with a floor."""
 
+import math
 import os
 import weakref
 from functools import partial
@@ -38,7 +39,9 @@ class Client:
         self.id = pybullet.connect(pybullet.DIRECT)
         self.close = weakref.finalize(self, pybullet.disconnect, self.id)
         self.setGravity(0, 0, -GRAVITY)
-        self.setPhysicsEngineParameter(fixedTimeStep=TICK / SUBSTEPS, deterministicOverlappingPairs=1)
+        self.setPhysicsEngineParameter(
+            fixedTimeStep=TICK / SUBSTEPS, deterministicOverlappingPairs=1, solverResidualThreshold=1e-11
+        )
         floor = self.createMultiBody(
             0, self.createCollisionShape(pybullet.GEOM_PLANE), useMaximalCoordinates=True
         )
@@ -50,4 +53,9 @@ class Client:
 
     def set_surface(self, body: int, link: int, group: int, friction: float = 0.0) -> None:
         self.setCollisionFilterGroupMask(body, link, group, MEETS[group])
-        self.changeDynamics(body, link, lateralFriction=friction, linearDamping=0, angularDamping=0)
+        self.changeDynamics(body, link, lateralFriction=friction)
+
+
+def turned(heading: float) -> tuple[float, float, float, float]:
+    """The quaternion of an upright body."""
+    return 0.0, 0.0, math.sin(heading / 2), math.cos(heading / 2)

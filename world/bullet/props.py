@@ -1,60 +1,72 @@
-"""Cylinders, walls and the boundary. PyBullet pays for every body in every substep, so only those that a
-robot could reach in this tick exist."""
+"""Cylinders, walls and the boundary.
+
+PyBullet pays for every body in every substep, and never frees a shape. So only the obstacles that a robot
+could reach in this tick stand in its world, and their bodies are used again.
+"""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 from .bodies import SHELL_HEIGHT
-from .client import OBSTACLE, Client, pybullet
+from .client import OBSTACLE, Client, pybullet, turned
 
 HALF_HEIGHT = 0.5
-WALL_HALF_WIDTH = 0.0005
-FENCE = (0.5, 0.5, HALF_HEIGHT)  # half extents of the block that stands for the boundary beside a robot
+GRAIN = 0.0005  # metres; sizes are rounded to it, and it is half a wall's width
+FENCE = 0.5  # half the width of the block that stands for the boundary beside a robot
+STORE = (0.0, 0.0, -1e5)  # where spare bodies wait
 Capsule = tuple[float, float, float, float, float]
 
 
 class Props:
     def __init__(self, client: Client) -> None:
         self.client = client
-        self.standing: dict[Capsule, tuple[int, int]] = {}  # their bodies and shapes
-        self.fence_shape = client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=FENCE)
+        self.standing: dict[Capsule, int] = {}
+        self.spare: defaultdict[tuple[int, int], list[int]] = defaultdict(list)  # by size
         self.fences: dict[int, int] = {}  # by robot
 
     def keep_only(self, capsules: Iterable[Capsule]) -> None:
-        old, self.standing = self.standing, {}
-        for capsule in capsules:
+        wanted = dict.fromkeys(capsules)
+        for capsule in [capsule for capsule in self.standing if capsule not in wanted]:
+            body = self.standing.pop(capsule)
+            self.client.resetBasePositionAndOrientation(body, STORE, turned(0))
+            self.spare[_size(*capsule)].append(body)
+        for capsule in wanted:
             if capsule not in self.standing:
-                self.standing[capsule] = old.pop(capsule, None) or self._build(*capsule)
-        for body, shape in old.values():
-            self.client.removeBody(body)
-            self.client.removeCollisionShape(shape)
+                size, (x0, y0, x1, y1, _) = _size(*capsule), capsule
+                body = self.standing[capsule] = (
+                    self.spare[size].pop() if self.spare[size] else self._new(*size)
+                )
+                self._stand(body, (x0 + x1) / 2, (y0 + y1) / 2, math.atan2(y1 - y0, x1 - x0))
 
     def fence(self, robot: int, centre: tuple[float, float], radius: float, bearing: float) -> None:
         """Hold a robot in with a tangent to the boundary. It lies outside, so it hinders no other."""
         if robot not in self.fences:
-            self.fences[robot] = self._fixed(self.fence_shape, *centre, 0)
-        distance = radius + FENCE[0]
-        x, y = centre[0] + distance * math.cos(bearing), centre[1] + distance * math.sin(bearing)
-        self.client.resetBasePositionAndOrientation(
-            self.fences[robot], (x, y, SHELL_HEIGHT), _turned(bearing)
-        )
+            self.fences[robot] = self._fixed(self._box(FENCE, FENCE))
+        x, y = (radius + FENCE) * math.cos(bearing), (radius + FENCE) * math.sin(bearing)
+        self._stand(self.fences[robot], centre[0] + x, centre[1] + y, bearing)
 
-    def _build(self, x0: float, y0: float, x1: float, y1: float, radius: float) -> tuple[int, int]:
-        if radius:  # an upright capsule is a cylinder at the shells' height, and its contacts are exact
-            shape = self.client.createCollisionShape(pybullet.GEOM_CAPSULE, radius, height=2 * HALF_HEIGHT)
-        else:
-            half_length = max(WALL_HALF_WIDTH, math.hypot(x1 - x0, y1 - y0) / 2)
-            extents = half_length, WALL_HALF_WIDTH, HALF_HEIGHT
-            shape = self.client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=extents)
-        return self._fixed(shape, (x0 + x1) / 2, (y0 + y1) / 2, math.atan2(y1 - y0, x1 - x0)), shape
-
-    def _fixed(self, shape: int, x: float, y: float, heading: float) -> int:
-        body = self.client.createMultiBody(
-            0, shape, -1, (x, y, SHELL_HEIGHT), _turned(heading), useMaximalCoordinates=True
+    def _new(self, half_length: int, radius: int) -> int:
+        if not radius:
+            return self._fixed(self._box(max(1, half_length) * GRAIN, GRAIN))
+        # An upright capsule is a cylinder at the shells' height, and its contacts are exact.
+        shape = self.client.createCollisionShape(
+            pybullet.GEOM_CAPSULE, radius * GRAIN, height=2 * HALF_HEIGHT
         )
+        return self._fixed(shape)
+
+    def _box(self, half_length: float, half_width: float) -> int:
+        extents = half_length, half_width, HALF_HEIGHT
+        return self.client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=extents)
+
+    def _fixed(self, shape: int) -> int:
+        body = self.client.createMultiBody(0, shape, -1, STORE, useMaximalCoordinates=True)
         self.client.set_surface(body, -1, OBSTACLE)
         return body
 
+    def _stand(self, body: int, x: float, y: float, heading: float) -> None:
+        self.client.resetBasePositionAndOrientation(body, (x, y, SHELL_HEIGHT), turned(heading))
 
-def _turned(heading: float) -> tuple[float, float, float, float]:
-    return 0.0, 0.0, math.sin(heading / 2), math.cos(heading / 2)
+
+def _size(x0: float, y0: float, x1: float, y1: float, radius: float) -> tuple[int, int]:
+    return round(math.hypot(x1 - x0, y1 - y0) / 2 / GRAIN), round(radius / GRAIN)
