@@ -33,6 +33,12 @@ def label(plugin: Plugin) -> str:
     return split(plugin)[0].rpartition("/")[2]
 
 
+def is_users_code(plugin: Plugin) -> bool:
+    """Whether it names a file or module to run, rather than something built in or installed."""
+    name = label(plugin)
+    return ":" in name or name.endswith(".py")
+
+
 class Registry(Generic[T]):
     """The plugins of one kind. `built_in` maps names to "module:Class", imported when first used."""
 

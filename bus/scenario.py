@@ -12,6 +12,7 @@ Plugin = str | dict[str, Any]  # a name, or {use: name, parameter: value, ...}
 Coordinate = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Length = Annotated[float, Meta(ge=0.001, le=10_000)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
+Pace = Annotated[float, Meta(ge=0.01, le=1000)]  # simulated seconds a second
 Count = Annotated[int, Meta(ge=0)]
 Point = tuple[Coordinate, Coordinate]
 Sensor = Literal["compass", "odometry", "landmarks", "vision", "tracker"]
@@ -83,6 +84,12 @@ class ScheduledSwap(Record):
     hand_over: bool = False  # the newcomer takes its predecessor's learned state
 
 
+class ScheduledMove(Record):
+    tick: Count
+    cylinder: Count  # its place in the world's list
+    to: Point
+
+
 class Scenario(Record):
     seed: Count = 0
     ticks: Count | None = None
@@ -90,9 +97,10 @@ class Scenario(Record):
     task: Plugin | None = None
     robots: Annotated[dict[str, Robot], Meta(max_length=MAX_ENTRIES)] = {}
     events: list[ScheduledSwap] = []
+    moves: list[ScheduledMove] = []
     nodes: dict[str, Plugin] = {}  # the user's own readers of topics
     realtime: bool = False
-    speed: Annotated[float, Meta(ge=0.01, le=1000)] = 1.0  # in real time, simulated seconds a second
+    speed: Pace | None = None  # by default 1 in real time, and unlimited in lock-step
     load_timeout: Annotated[float, Meta(gt=0, le=3600)] = 15.0  # for the user's code
     checkpoint_every: Annotated[float, Meta(gt=0, le=86_400)] = 5.0
 

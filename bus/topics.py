@@ -23,14 +23,6 @@ class Sensed(Message):
     taken: float = 0.0  # in real time, when: time.monotonic()
 
 
-class Commands(Message):
-    """A host's answer to `Sensed`. None is a robot whose controller has failed."""
-
-    tick: int
-    sender: str
-    robots: dict[str, Command | None]
-
-
 class State(Message):
     """The simulated robots' poses as a tick begins, and the commands applied during it."""
 
@@ -63,6 +55,15 @@ class Note(Message):
     tick: int
     robot: str | None
     values: dict[str, Any]
+
+
+class Commands(Message):
+    """A host's answer to `Sensed`. None is a robot whose controller has failed."""
+
+    tick: int
+    sender: str
+    robots: dict[str, Command | None]
+    notes: list[Note] = []
 
 
 class Event(Message):

@@ -21,7 +21,8 @@ class Controller:
 
     # Set before the constructor runs.
     robot: str = "robot"
-    seed: int = 0
+    run_seed: int = 0
+    seed: int = 0  # derived from the run's seed and the robot's name
     body: Body = BODIES["mobot"]
     rays: Proximity = Proximity()
 

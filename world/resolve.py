@@ -5,10 +5,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..bus.errors import InputError, under, unknown
-from ..bus.plugins import split
-from ..bus.scenario import BODIES, MAX_ROBOTS, Robot, Scenario, World
+from ..bus.plugins import is_users_code, split
+from ..bus.scenario import BODIES, MAX_ROBOTS, Plugin, Robot, Scenario, World
 from ..bus.validation import convert
 from .catalogue import build_task
+from .task import Task
 
 MAX_NAME = 40  # characters; a name becomes part of a file's name
 
@@ -21,7 +22,7 @@ def resolve_scenario(data: dict[str, Any]) -> Scenario:
         raise InputError(f"PyBullet is not installed: {fix}", ("world", "engine"))
     world, robots = {**data.get("world", {}), "engine": engine}, data.get("robots", {})
     with under("task"):
-        task = None if given.task is None else build_task(given.task)
+        task = None if given.task is None else _task(given.task)
     if task:
         world = task.world_defaults() | world
         robots = {entry: task.robot_defaults(entry, engine) | robot for entry, robot in robots.items()}
@@ -29,9 +30,13 @@ def resolve_scenario(data: dict[str, Any]) -> Scenario:
     _check_robots(scenario)
     _check_events(scenario)
     if task:
+        for robot in scenario.robots.values():
+            robot.controller = with_task_defaults(scenario, robot.controller)
+        for event in scenario.events:
+            event.to = with_task_defaults(scenario, event.to)
         task.check(scenario)
     if any(robot.bridge is not None for robot in scenario.robots.values()):
-        if scenario.speed != 1:
+        if scenario.speed not in (None, 1):
             raise InputError("a run with a real robot goes at speed 1", ("speed",))
         scenario.realtime = True
     return scenario
@@ -40,6 +45,19 @@ def resolve_scenario(data: dict[str, Any]) -> Scenario:
 def offered_senses(scenario: Scenario, robot: Robot) -> list[str]:
     """The fields of Senses that a simulated robot gets."""
     return ["proximity", *robot.sensors, *(build_task(scenario.task).offers if scenario.task else ())]
+
+
+def with_task_defaults(scenario: Scenario, controller: Plugin) -> Plugin:
+    """A controller's words with the parameters that the scenario's task suggests for it."""
+    name, parameters = split(controller)
+    defaults = build_task(scenario.task).controller_defaults(name) if scenario.task else {}
+    return {"use": name, **defaults, **parameters} if defaults else controller
+
+
+def _task(plugin: Plugin) -> Task:
+    if is_users_code(plugin):  # replaying someone's run builds its task
+        raise InputError("a task is a built-in name, a task file or an installed entry point, never code")
+    return build_task(plugin)
 
 
 def _check_robots(scenario: Scenario) -> None:
@@ -93,3 +111,7 @@ def _check_events(scenario: Scenario) -> None:
             raise unknown("robot", event.swap, names, ("events", index, "swap"))
         with under("events", index, "to"):
             split(event.to)
+    for index, move in enumerate(scenario.moves):
+        if move.cylinder >= len(scenario.world.cylinders):
+            cylinders = range(len(scenario.world.cylinders))
+            raise unknown("cylinder", move.cylinder, cylinders, ("moves", index, "cylinder"))

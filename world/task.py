@@ -14,6 +14,7 @@ class Referee:
     """Runs a task in one simulation. It is made at tick 0, and may place robots then and between trials."""
 
     done = False
+    failure: str | None = None  # why the task was not achieved; the run then exits with 1
 
     def sense(self, senses: Sequence[Senses]) -> None:
         """Add what the task tells each robot this tick: reward, trial, cue."""
@@ -37,6 +38,10 @@ class Task:
 
     def robot_defaults(self, entry: str, engine: str) -> dict[str, Any]:
         """Keys of a `robots` entry that hold unless the scenario gives them."""
+        return {}
+
+    def controller_defaults(self, name: str) -> dict[str, Any]:
+        """Parameters of the controller with this name that hold unless the scenario gives them."""
         return {}
 
     def check(self, scenario: Scenario) -> None:

@@ -1,0 +1,128 @@
+"""Steer and watch a live run from Python. The command line and the viewer use this too."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from time import monotonic, sleep
+from typing import Any
+
+import msgspec
+
+from . import control
+from .control import LAUNCHER, LOGGER, Bundle, Inside, Reply, Request, Stop, Watch
+from .errors import InputError, MobotsError, unknown
+from .live_runs import LiveRun, find
+from .paths import anchored
+from .post import Post
+from .scenario import Plugin
+from .topics import TOPICS
+from .validation import convert
+
+ANSWER_SECONDS = 10.0
+LIVENESS_SECONDS = 0.25
+WATCH_RENEWAL_SECONDS = 2.0
+
+
+class Client:
+    """The one live run, or the named one. A refused request raises MobotsError. Threads may share it."""
+
+    def __init__(self, run: str | LiveRun | None = None, wait: float = 0.0) -> None:
+        """With `wait`, allow that many seconds for the run to appear and reach its first tick."""
+        deadline = monotonic() + wait
+        while True:
+            try:
+                self.run = run if isinstance(run, LiveRun) else find(run)
+                if wait and self.status()["state"] == "starting":
+                    raise MobotsError(f"the run '{self.run.name}' is still starting")
+                return
+            except MobotsError as error:
+                if isinstance(error, InputError) or monotonic() >= deadline:
+                    raise
+                sleep(0.05)
+
+    def status(self) -> dict[str, Any]:
+        return self._ask(control.GetStatus())
+
+    def pause(self) -> int:
+        """Returns the tick at which the run rests."""
+        return self._ask(control.Pause())
+
+    def step(self, ticks: int = 1) -> int:
+        """Run this many ticks, then pause."""
+        return self._ask(control.Step(ticks), patience=float("inf"))
+
+    def resume(self) -> int:
+        return self._ask(control.Resume())
+
+    def set_speed(self, speed: float | None) -> int:
+        """Simulated seconds a second. None is as fast as it goes, or 1 in real time."""
+        return self._ask(control.SetSpeed(speed))
+
+    def move(self, cylinder: int, to: tuple[float, float]) -> int:
+        """Move a cylinder between two ticks."""
+        return self._ask(control.Move(cylinder, to))
+
+    def swap(self, robot: str, controller: Plugin, hand_over: bool = False) -> int:
+        """Give a robot, or a whole group, a new controller. Returns its first tick."""
+        request = control.Swap(robot, anchored(controller, os.curdir), hand_over)
+        return self._ask(request, patience=float("inf"))  # the launcher keeps the deadline
+
+    def inspect(self, robot: str, patience: float = ANSWER_SECONDS) -> Inside:
+        return msgspec.convert(self._ask(control.Inspect(robot), patience), Inside)
+
+    def stop(self) -> int:
+        """Returns once learned states are saved and the log is closed."""
+        return self._ask(control.End(), patience=float("inf"))
+
+    def watch(self, *topics: str) -> Iterator[tuple[str, Any]]:
+        """(topic, message) until the run ends. A reader that falls behind skips messages."""
+        decoders = {name: msgspec.msgpack.Decoder(topic.record).decode for name, topic in TOPICS.items()}
+        for bundle in self.bundles(*topics):
+            for message in bundle.messages:
+                yield bundle.topic, decoders[bundle.topic](message)
+
+    def bundles(self, *topics: str) -> Iterator[Bundle]:
+        """As `watch`, but undecoded. The first has no messages: nothing that happens after it is missed."""
+        for topic in topics:
+            if topic not in TOPICS:
+                raise unknown("topic", topic, TOPICS)
+        with closing(self._post(Bundle | Stop)) as post:
+            renew = 0.0
+            while True:
+                if monotonic() > renew:
+                    post.send(LOGGER, Watch(post.address, list(topics)))
+                    renew = monotonic() + WATCH_RENEWAL_SECONDS
+                message = post.receive(LIVENESS_SECONDS)
+                if isinstance(message, Bundle):
+                    yield message
+                elif message or not self.run.alive():
+                    post.forget(LOGGER, linger_ms=0)
+                    return
+
+    def _ask(self, request: Request, patience: float = ANSWER_SECONDS) -> Any:
+        request = convert(msgspec.to_builtins(request), type(request))
+        deadline = monotonic() + patience
+        post = self._post(Reply)
+        try:
+            request.reply_to = post.address
+            post.send(LAUNCHER, request)
+            alive = True
+            while (reply := post.receive(LIVENESS_SECONDS)) is None:
+                if not alive:
+                    raise self._ended()
+                if monotonic() > deadline:
+                    raise MobotsError(f"the run '{self.run.name}' did not answer in {patience:g} s")
+                alive = self.run.alive()
+        finally:
+            post.close(linger_ms=0)
+        if reply.error is not None:
+            raise (InputError if reply.bad_input else MobotsError)(reply.error)
+        return reply.value
+
+    def _post(self, accepts: Any) -> Post:
+        if not self.run.alive():
+            raise self._ended()
+        return Post(self.run.sockets, f"client-{os.urandom(6).hex()}", accepts, backlog=16)
+
+    def _ended(self) -> MobotsError:
+        return MobotsError(f"the run '{self.run.name}' has ended")

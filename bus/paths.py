@@ -1,0 +1,45 @@
+"""Paths inside a plugin's words are relative to where those words were written."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+FILE_SUFFIXES = (".py", ".npz", ".yaml", ".yml", ".csv")
+
+
+def anchored(value: Any, folder: Path | str) -> Any:
+    """`value` with absolute paths for text that names an existing path, or has one of our suffixes."""
+
+    def anchor(text: str) -> str:
+        path = Path(folder, os.path.expanduser(text))  # noqa: PTH111 (Path raises for unknown users)
+        looks_like_path = ("." in text or "/" in text) and os.path.exists(path)  # noqa: PTH110 (never raises)
+        return os.path.abspath(path) if looks_like_path or text.endswith(FILE_SUFFIXES) else text  # noqa: PTH100
+
+    return map_paths(value, anchor)
+
+
+def map_paths(value: Any, change: Callable[[str], str]) -> Any:
+    """Apply `change` to all text in `value`; in `file.py:Class`, to the file."""
+    if isinstance(value, dict):
+        return {key: map_paths(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_paths(item, change) for item in value]
+    if not isinstance(value, str):
+        return value
+    file, colon, name = value.rpartition(":")
+    return change(file) + colon + name if file.endswith(".py") else change(value)
+
+
+def map_scenario_paths(data: dict[str, Any], change: Callable[[Any], Any]) -> None:
+    """Replace each part of a scenario's plain data that may name files with `change(part)`."""
+    robots, events = data.get("robots"), data.get("events")
+    places = [(data, ("task", "nodes"))]
+    if isinstance(robots, dict):
+        places += [(robot, ("controller", "coding", "state", "train", "bridge")) for robot in robots.values()]
+    if isinstance(events, list):
+        places += [(event, ("to",)) for event in events]
+    for holder, keys in places:
+        for key in keys:
+            if isinstance(holder, dict) and key in holder:
+                holder[key] = change(holder[key])

@@ -1,0 +1,95 @@
+"""`mobots run`."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ...bus.errors import MobotsError
+from .output import Json, Settings, print_json, print_table, progress_bar, tell
+
+MAX_ROWS = 20
+
+
+def run(
+    scenario: Annotated[str, Argument(help="A scenario file, or a name from `mobots list`.")],
+    seed: Annotated[int | None, Option(min=0, help="One seed gives one trace.")] = None,
+    ticks: Annotated[int | None, Option(min=0, help="How long to run; 10 ticks are a second.")] = None,
+    settings: Settings = None,
+    realtime: Annotated[bool, Option("--realtime", help="Follow the clock, and wait for nobody.")] = False,
+    speed: Annotated[float | None, Option(help="Simulated seconds a second; 1 is life-like.")] = None,
+    view: Annotated[bool, Option("--view", help="Serve a live page on this machine.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="For --view; 0 is any free port.")] = 0,
+    watch: Annotated[bool, Option("--watch", help="Swap a controller in when its file is saved.")] = False,
+    name: Annotated[str | None, Option(help="What other commands call this run.")] = None,
+    out: Annotated[Path | None, Option(help="The run's folder. [default: a new one in runs/]")] = None,
+    report: Annotated[bool, Option(help="Write report.html.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Run a scenario, and record it in a new folder."""
+    from ..runs import launch
+    from ..scenario_file import load_scenario, parse_settings
+    from ..supervisor import Options
+
+    flags = {"seed": seed, "ticks": ticks, "realtime": realtime or None, "speed": speed}
+    file = load_scenario(
+        scenario, parse_settings(settings) | {k: v for k, v in flags.items() if v is not None}
+    )
+    if file.fell_back:
+        tell("PyBullet is not installed, so this runs on the kinematic engine.")
+    with ExitStack() as stack:
+        bar: list[Any] = []
+
+        def progress(tick: int) -> None:  # opened at the first tick, after any training's own bar
+            if not bar:
+                bar.append(stack.enter_context(progress_bar(f"{file.name}: tick", file.scenario.ticks)))
+            bar[0](tick)
+
+        options = Options(port if view else None, watch, tell=tell, progress=progress)
+        summary = launch(file, out, name, options)
+    folder = Path(summary["folder"])
+    if as_json:
+        print_json(summary)
+    else:
+        _print_summary(summary)
+    if report:
+        _write_report(folder, summary)
+    if summary["error"]:
+        raise MobotsError(summary["error"])
+
+
+def _write_report(folder: Path, summary: dict[str, Any]) -> None:
+    from ...lab.report.run import write_report
+
+    try:
+        tell(f"Report: {os.path.relpath(write_report(folder))}")
+    except (MobotsError, OSError) as error:
+        summary["error"] = summary["error"] or f"could not write the report: {error}"
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    rate = f" at {summary['ticks_per_second']:,.0f} a second" if summary["ticks_per_second"] else ""
+    print(f"{summary['ticks']:,} ticks{rate} on {summary['engine']}, seed {summary['seed']}\n")
+    rows = [
+        [name, robot.get("controller") or "(failed)", robot.get("distance"), robot.get("collisions")]
+        for name, robot in summary["robots"].items()
+    ]
+    print_table(["robot", "controller", "metres", "collisions"], rows[:MAX_ROWS])
+    if rows[MAX_ROWS:]:
+        print(f"... and {len(rows) - MAX_ROWS} more in summary.json")
+    scalars = {}
+    for key, value in summary["metrics"].items():
+        if isinstance(value, dict) and value and all(isinstance(row, dict) for row in value.values()):
+            columns = list({column: None for row in value.values() for column in row})
+            print()
+            print_table(
+                [key, *columns], [[name, *map(row.get, columns)] for name, row in value.items()][:MAX_ROWS]
+            )
+        elif not isinstance(value, dict | list):
+            scalars[key] = value
+    if scalars:
+        print()
+        print_table(["metric", "value"], scalars.items())
+    print(f"\nRecorded in {os.path.relpath(summary['folder'])}", flush=True)

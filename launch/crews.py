@@ -1,0 +1,231 @@
+"""Controllers come and go by one mechanism: a crew (a host and its coder) loads, then is offered to the world."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+
+from ..bus.control import WORLD, Assign, Checkpoint, Ready, Setup, Vacate
+from ..bus.errors import InputError, MobotsError, unknown
+from ..bus.plugins import is_users_code, label, split
+from ..bus.scenario import Plugin, Scenario
+from ..world.resolve import with_task_defaults
+from .fleet import Fleet, Node
+from .folder import RunFolder
+
+OWN_CODE_PATIENCE = 600.0  # seconds; ours may have to compile on a busy machine
+RETIRE_SECONDS = 5.0
+PRELOADED = 4  # scheduled swaps that wait, loaded, for their tick
+MAX_LOADING = 64
+MAX_RESTARTS, RESTART_WINDOW = 5, 60.0  # more in that many seconds, and the robot waits for a swap
+
+
+@dataclass(eq=False)
+class Crew:
+    robots: list[str]
+    plugin: Plugin
+    states: dict[str, str]
+    on_ready: Callable[["Crew"], None]
+    on_failure: Callable[["Crew", MobotsError], None]  # before it drives
+    on_driving: Callable[[int], None] = lambda tick: None
+    hand_over: bool = False
+    nodes: list[Node] = field(default_factory=list)  # the host, then any coder
+    learns: bool = False
+    offered: bool = False
+    driving: bool = False
+    death: str | None = None  # if it died between its offer and its first tick
+
+    @property
+    def host(self) -> str:
+        return self.nodes[0].address
+
+
+class Crews:
+    def __init__(
+        self, fleet: Fleet, folder: RunFolder, scenario: Scenario, on_fault: Callable[[list[str], str], None]
+    ) -> None:
+        self.fleet, self.post, self.folder, self.scenario = fleet, fleet.post, folder, scenario
+        self.on_fault = on_fault
+        self.roster = scenario.roster()
+        self.bridges: dict[str, str] = {}
+        self.by_address: dict[str, Crew] = {}
+        self.driver: dict[str, Crew] = {}  # by robot; a robot whose controller has failed has none
+        self.latest: dict[str, Plugin] = {}  # each robot's last controller
+        self.learners: dict[tuple[str, str], Plugin] = {}  # by robot and name, with their parameters
+        self.restarts: dict[str, list[float]] = {}
+        self.closing = False  # nothing new may start
+        self.schedule = deque(enumerate(sorted(scenario.events, key=lambda event: event.tick)))
+
+    def recruit(
+        self, robots: list[str], plugin: Plugin, hand_over: bool = False, **callbacks: Callable
+    ) -> Crew:
+        """Start a host. Nothing changes for the robots until the crew is offered."""
+        states, load = {}, {}
+        for name in robots:
+            robot, old = self.roster[name], self.driver.get(name)
+            states[name] = self.folder.state_file(name, plugin, robot.controller)
+            saved = old.states[name] if hand_over and old else states[name]
+            if Path(saved).exists():
+                load[name] = saved
+            elif robot.state and split(plugin) == split(robot.controller):
+                load[name] = robot.state
+        crew = Crew(list(robots), plugin, states, hand_over=hand_over, **callbacks)
+        source = self.bridges.get(robots[0], WORLD)
+        self._spawn(
+            crew, "host", Setup(self.scenario, str(self.folder.path), robots, plugin, source, load, states)
+        )
+        return crew
+
+    def _spawn(self, crew: Crew, kind: str, setup: Setup) -> None:
+        assert setup.plugin is not None
+        whom = next(
+            (e for e in self.scenario.robots if self.scenario.members(e) == crew.robots), crew.robots[0]
+        )
+        name = f"{'controller' if kind == 'host' else kind}:{whom}"
+        node = self.fleet.spawn(kind, name, setup, self.patience(setup.plugin))
+        crew.nodes.append(node)
+        self.by_address[node.address] = crew
+
+    def patience(self, plugin: Plugin) -> float:
+        """How long a plugin may take to load. Nodes that load together share the processor."""
+        others = sum(not node.ready for node in self.fleet.nodes.values())
+        return (self.scenario.load_timeout if is_users_code(plugin) else OWN_CODE_PATIENCE) + others / 2
+
+    def ready(self, message: Ready) -> None:
+        crew = self.by_address[message.sender]
+        if message.sender == crew.host:
+            crew.learns = message.learns
+            if crew.hand_over and not crew.learns:
+                return self.lose(
+                    message.sender, InputError("it takes no learned state, so none can be handed over")
+                )
+            if message.coding is not None:
+                setup = Setup(self.scenario, str(self.folder.path), crew.robots, message.coding, crew.host)
+                return self._spawn(crew, "coder", setup)
+        return crew.on_ready(crew)
+
+    def offer(self, crew: Crew, event: int | None = None) -> None:
+        crew.offered = True
+        states, kept = crew.states if crew.learns else {}, self.folder.keep(crew.plugin)
+        entry = crew.nodes[-1].address
+        self.post.send(WORLD, Assign(crew.host, entry, crew.robots, kept, states, crew.hand_over, event))
+        if crew.learns:
+            self.learners.update({(name, split(crew.plugin)[0]): crew.plugin for name in crew.robots})
+
+    def assigned(self, host: str, tick: int) -> None:
+        if (crew := self.by_address.get(host)) is None:
+            return
+        self._relieve(crew.robots)
+        crew.driving = True
+        for name in crew.robots:
+            self.driver[name], self.latest[name] = crew, crew.plugin
+        crew.on_driving(tick)
+        if crew.death:
+            self.lose(host, MobotsError(crew.death))
+
+    def swap(self, robots: list[str], plugin: Plugin, hand_over: bool, **callbacks: Callable) -> None:
+        if sum(not crew.offered for crew in self.by_address.values()) >= MAX_LOADING:
+            raise MobotsError(f"{MAX_LOADING} controllers are loading already; try again")
+        plugin = self._in_full(robots[0], plugin)
+        for old in {self.driver[name] for name in robots if name in self.driver}:
+            if hand_over and not old.learns:
+                raise InputError(f"{label(old.plugin)} has no learned state to hand over")
+            if old.learns:  # so that the newcomer can try the state before it takes over
+                self.post.send(old.host, Checkpoint())
+        self.recruit(robots, plugin, hand_over, on_ready=self.offer, **callbacks)
+
+    def named(self, name: str) -> list[str]:
+        """A robot, or all of a group."""
+        if name in self.scenario.robots:
+            return self.scenario.members(name)
+        if name not in self.roster:
+            raise unknown("robot", name, self.scenario.robots | self.roster)
+        return [name]
+
+    def _in_full(self, robot: str, plugin: Plugin) -> Plugin:
+        """A learner named without parameters is the one that this robot had before."""
+        plugin, name = with_task_defaults(self.scenario, plugin), split(plugin)[0]
+        bare = split(plugin) == split(with_task_defaults(self.scenario, name))
+        return self.learners.get((robot, name), plugin) if bare else plugin
+
+    def preload(self) -> None:
+        """Load the next scheduled swap. If that fails, its robots stop at its tick."""
+        if self.schedule and not self.closing:
+            number, event = self.schedule.popleft()
+            robots = self.named(event.swap)
+
+            def offer_dead(crew: Crew, error: MobotsError) -> None:
+                crew.death, self.by_address[crew.host] = str(error), crew
+                self.offer(crew, number)
+
+            self.recruit(
+                robots,
+                self._in_full(robots[0], event.to),
+                event.hand_over,
+                on_ready=lambda crew: self.offer(crew, number),
+                on_failure=offer_dead,
+                on_driving=lambda tick: self.preload(),
+            )
+
+    def lose(self, address: str, error: MobotsError) -> None:
+        """One of a crew's nodes has failed, died or run out of time."""
+        crew = self.by_address[address]
+        for node in crew.nodes:
+            self.fleet.kill(node)
+        if crew.offered and not crew.driving:
+            crew.death = str(error)
+            return
+        self._forget(crew)
+        if crew.driving:
+            self.fault(crew, crew.robots, str(error))
+        else:
+            crew.on_failure(crew, error)
+
+    def retired(self, node: Node) -> None:
+        crew = self.by_address[node.address]
+        if not crew.robots and not any(other.address in self.fleet.nodes for other in crew.nodes):
+            self._forget(crew)
+
+    def fault(self, crew: Crew, robots: list[str], text: str) -> None:
+        """These robots stop. By their policy they restart, or wait for a swap."""
+        if robots := [name for name in robots if self.driver.get(name) is crew]:
+            self._relieve(robots)
+            recent = [at for at in self.restarts.get(robots[0], []) if at > monotonic() - RESTART_WINDOW]
+            restarting = self.roster[robots[0]].on_fault == "restart" and len(recent) < MAX_RESTARTS
+            restarting &= not self.closing
+            self.post.send(WORLD, Vacate(crew.host, robots, restarting))
+            self.on_fault(
+                robots, f"{label(crew.plugin)} failed{', and restarts' if restarting else ''}: {text}"
+            )
+            if restarting:
+                self.restarts.update(dict.fromkeys(robots, [*recent, monotonic()]))
+                self._restart(robots, crew.plugin)
+
+    def _restart(self, robots: list[str], plugin: Plugin) -> None:
+        def offer_if_vacant(crew: Crew) -> None:
+            vacant = [name for name in robots if name not in self.driver]
+            if vacant == robots:
+                return self.offer(crew)
+            for node in crew.nodes:  # a swap came first
+                self.fleet.kill(node)
+            self._forget(crew)
+            return self._restart(vacant, plugin) if vacant else None
+
+        def give_up(crew: Crew, error: MobotsError) -> None:
+            self.post.send(WORLD, Vacate(crew.host, robots, restarting=False))
+            self.on_fault(robots, f"{label(plugin)} could not restart: {error}")
+
+        self.recruit(robots, plugin, on_ready=offer_if_vacant, on_failure=give_up)
+
+    def _relieve(self, robots: list[str]) -> None:
+        """The world has told the robots' old crews. One that is left with none must soon be gone."""
+        leaving = set(robots)
+        for crew in {self.driver.pop(name) for name in robots if name in self.driver}:
+            crew.robots = [name for name in crew.robots if name not in leaving]
+            for node in [] if crew.robots else crew.nodes:
+                node.deadline = monotonic() + RETIRE_SECONDS
+
+    def _forget(self, crew: Crew) -> None:
+        for node in crew.nodes:
+            self.by_address.pop(node.address, None)

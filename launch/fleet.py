@@ -1,0 +1,107 @@
+"""The processes of one run: start them, notice when they end, and leave none behind."""
+
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from time import monotonic
+
+import zmq
+
+from ..bus.control import Setup, Stop
+from ..bus.post import Post, encode
+from .children import environment, python_module
+
+STDERR = 2
+
+
+@dataclass(eq=False)
+class Node:
+    name: str  # for people
+    kind: str  # its module in `nodes`
+    address: str
+    process: subprocess.Popen[bytes]
+    lifeline: socket.socket  # each end sees the other's process die
+    deadline: float | None  # to be ready, or to be gone; then it is killed
+    ready: bool = False
+    overdue: bool = False
+
+    def how_it_ended(self) -> str:
+        code = self.process.returncode
+        if code < 0 or code == 128 + signal.SIGTERM:
+            return f"was killed ({signal.strsignal(-code if code < 0 else signal.SIGTERM)})"
+        return f"exited with code {code}"
+
+
+class Fleet:
+    def __init__(self, post: Post) -> None:
+        self.post = post
+        self.nodes: dict[str, Node] = {}  # by address
+        self.poller = zmq.Poller()
+        self.poller.register(post.inbox, zmq.POLLIN)
+        self.numbers = count(1)
+
+    def spawn(self, kind: str, name: str, setup: Setup, patience: float, address: str | None = None) -> Node:
+        address = address or f"{kind}-{next(self.numbers)}"
+        (self.post.folder / f"{address}.setup").write_bytes(encode(setup))
+        ours, theirs = socket.socketpair()
+        arguments = [kind, str(self.post.folder), address, str(theirs.fileno())]
+        mask = signal.pthread_sigmask(
+            signal.SIG_BLOCK, {signal.SIGINT}
+        )  # inherited: no Ctrl-C while it imports
+        try:
+            with theirs:
+                process = subprocess.Popen(
+                    [*python_module("mobots.nodes.process"), *arguments],
+                    stdout=STDERR,  # a user's prints must not break --json
+                    pass_fds=[theirs.fileno()],
+                    env=environment(),
+                )
+            node = self.nodes[address] = Node(name, kind, address, process, ours, monotonic() + patience)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self.poller.register(ours.fileno(), zmq.POLLIN)
+        return node
+
+    def wait(self, seconds: float) -> list[Node]:
+        """Wait for a message, a death or the time. Returns the nodes that have ended, now removed."""
+        closed = dict(self.poller.poll(int(seconds * 1000)))
+        ended = []
+        for node in list(self.nodes.values()):
+            if node.deadline and monotonic() > node.deadline:
+                node.overdue = True
+            elif node.lifeline.fileno() not in closed and node.process.poll() is None:
+                continue
+            else:
+                with suppress(subprocess.TimeoutExpired):
+                    node.process.wait(1)  # for its own exit code
+            self.kill(node)
+            ended.append(node)
+        return ended
+
+    def of_kind(self, *kinds: str) -> list[Node]:
+        return [node for node in self.nodes.values() if node.kind in kinds]
+
+    def stop(self, node: Node, patience: float, order: Stop | None = None) -> None:
+        if not node.ready:
+            return self.kill(node)
+        self.post.send(node.address, order or Stop())
+        node.deadline = monotonic() + patience
+        return None
+
+    def kill(self, node: Node) -> None:
+        """End a node if it has not ended, and free all that it held."""
+        if self.nodes.pop(node.address, None):
+            node.process.kill()
+            node.process.wait()
+            self.poller.unregister(node.lifeline.fileno())
+            node.lifeline.close()
+            self.post.forget(node.address, linger_ms=0)
+            for name in (node.address, f"{node.address}.setup"):
+                (self.post.folder / name).unlink(missing_ok=True)
+
+    def kill_all(self) -> None:
+        for node in list(self.nodes.values()):
+            self.kill(node)

@@ -1,0 +1,119 @@
+"""A run's own folder: always a new one, with copies of the user's files that it depends on."""
+
+import ast
+import shutil
+import time
+from hashlib import blake2b
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..bus.documents import dump
+from ..bus.errors import InputError
+from ..bus.files import file_name, replacing
+from ..bus.log import LOG_NAME
+from ..bus.paths import map_paths, map_scenario_paths
+from ..bus.plugins import label, split
+from ..bus.scenario import Plugin, Scenario
+
+MAX_KEPT_BYTES = 100 * 2**20  # a larger file is named where it lies
+SECRET_SUFFIX = ".key"
+
+
+class RunFolder:
+    def __init__(self, name: str, out: Path | None) -> None:
+        """`out` itself if it is new or empty; otherwise a dated folder in it, or in `runs`."""
+        if out and (out / LOG_NAME).exists():
+            raise InputError(f"{out} already holds a run; choose another --out")
+        try:
+            self.made = not (out and out.exists())
+            if out and (self.made or not any(out.iterdir())):
+                out.mkdir(parents=True, exist_ok=True)
+                (out / "scenario.yaml").touch(exist_ok=False)  # of two runs that race for it, one fails
+                self.path = out.resolve()
+            else:
+                self.made, self.path = True, _dated(out or Path("runs"), name).resolve()
+        except OSError as error:
+            raise InputError(f"cannot make a folder in {out or 'runs'}: {error.strerror}") from None
+
+    def discard(self) -> None:
+        """For a run that never reached its first tick."""
+        shutil.rmtree(self.path)
+        if not self.made:
+            self.path.mkdir()
+
+    def keep_scenario(self, scenario: Scenario) -> Scenario:
+        """Write scenario.yaml, whose paths lead to the copies."""
+        data = msgspec.to_builtins(scenario)
+        map_scenario_paths(data, self.keep)
+        with replacing(self.path / "scenario.yaml") as file:
+            file.write(dump({"seed": scenario.seed, **data}).encode())
+        return msgspec.convert(data, Scenario)
+
+    def keep(self, plugin: Any) -> Any:
+        """Copy the files that a plugin names. Returns its words with paths relative to this folder."""
+        return map_paths(plugin, self._keep_file)
+
+    def state_file(self, robot: str, plugin: Plugin, first: Plugin) -> str:
+        """Each controller of a robot has its own. The one that the scenario starts with gets the plain name."""
+        name = file_name(robot)
+        if split(plugin) != split(first):
+            digest = blake2b(msgspec.json.encode(split(plugin), order="sorted"), digest_size=3).hexdigest()
+            name += f".{file_name(label(plugin).rpartition(':')[2][:24])}-{digest}"
+        return str(self.path / "states" / f"{name}.npz")
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        with replacing(self.path / "summary.json") as file:
+            file.write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+
+    def _keep_file(self, text: str) -> str:
+        path = Path(text)
+        if not (path.is_absolute() and len(text) < 4096 and path.is_file()) or path.suffix == SECRET_SUFFIX:
+            return text
+        if path.is_relative_to(self.path):
+            return str(path.relative_to(self.path))
+        if path.stat().st_size > MAX_KEPT_BYTES:
+            return text
+        contents = {file.relative_to(path.parent): file.read_bytes() for file in with_local_imports(path)}
+        digest = blake2b(msgspec.msgpack.encode([*map(str, contents), *contents.values()]), digest_size=5)
+        copies = Path("files", digest.hexdigest())
+        for name, content in contents.items():
+            if not (self.path / copies / name).exists():
+                with replacing(self.path / copies / name) as file:
+                    file.write(content)
+        return str(copies / path.name)
+
+
+def with_local_imports(path: Path) -> list[Path]:
+    """A file, and for Python the modules and packages beside it that it imports. Nothing is run."""
+    files = [path]
+    for file in files:
+        for name in _imported_names(file) if file.suffix == ".py" else ():
+            found = [*path.parent.glob(f"{name}.py"), *sorted(path.parent.glob(f"{name}/**/*.py"))]
+            files += [other for other in found if other not in files and name != "mobots"]
+    return files
+
+
+def _imported_names(file: Path) -> list[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except (SyntaxError, ValueError, OSError):  # the host that loads it says what is wrong
+        return []
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    return [module.partition(".")[0] for module in modules]
+
+
+def _dated(parent: Path, name: str) -> Path:
+    stem = f"{file_name(name[:40])}-{time.strftime('%Y%m%d-%H%M%S')}"
+    parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        path = parent / (f"{stem}-{number}" if number > 1 else stem)
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        return path
+    raise AssertionError("unreachable")

@@ -1,0 +1,67 @@
+"""Run a scenario from Python, as `mobots run` does."""
+
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..bus.errors import InputError
+from ..bus.live_runs import claim
+from .checking import check_plugins
+from .folder import RunFolder
+from .scenario_file import ScenarioFile, load_scenario
+from .supervisor import Options, Supervisor
+
+
+def run_scenario(
+    source: str | Path,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    seed: int | None = None,
+    ticks: int | None = None,
+    out: str | Path | None = None,
+    name: str | None = None,
+    timeout: float | None = None,
+) -> dict[str, Any]:
+    """The summary, whose `error` is None if all went well. What stops the first tick is raised."""
+    given = {key: value for key, value in {"seed": seed, "ticks": ticks}.items() if value is not None}
+    file = load_scenario(source, {**(settings or {}), **given})
+    return launch(file, Path(out) if out else None, name, Options(timeout=timeout or float("inf")))
+
+
+def launch(file: ScenarioFile, out: Path | None, name: str | None, options: Options) -> dict[str, Any]:
+    scenario = file.scenario
+    trains = any(robot.train is not None for robot in scenario.robots.values())
+    if trains or scenario.events:  # otherwise the nodes find the same faults as soon, as they load
+        check_plugins(file)
+    with claim(name or file.name, exactly=name is not None) as live:
+        folder, supervisor = RunFolder(live.name, out), None
+        try:
+            if trains:
+                from .pretraining import pretrain
+
+                scenario = pretrain(scenario, folder.path)
+            supervisor = Supervisor(live, folder, scenario, options)
+            with _stopping_on_signals(supervisor):
+                return supervisor.run()
+        except InputError as error:
+            raise file.locate(error) from None
+        finally:
+            if not (supervisor and supervisor.started):
+                folder.discard()
+
+
+@contextmanager
+def _stopping_on_signals(supervisor: Supervisor) -> Iterator[None]:
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [signal.SIGINT, signal.SIGTERM] if in_main_thread else []
+    if in_main_thread and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # not under nohup
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, lambda *_: supervisor.interrupt()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

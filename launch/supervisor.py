@@ -1,0 +1,315 @@
+"""Starts a run's nodes, watches them, and stops them in order."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from ..bus import control
+from ..bus.control import LAUNCHER, LOGGER, REPORTED, RETIRED, WORLD, Heartbeat, Setup, Start, Stop
+from ..bus.errors import InputError, Key, MobotsError
+from ..bus.live_runs import LiveRun
+from ..bus.plugins import label
+from ..bus.post import Post
+from ..bus.recorder import Recorder
+from ..bus.scenario import Plugin, Scenario
+from ..bus.topics import Event
+from .checking import too_slow
+from .crews import OWN_CODE_PATIENCE, PRELOADED, Crew, Crews
+from .desk import REQUESTS, Desk
+from .fleet import Fleet, Node
+from .folder import RunFolder
+from .placement import Placement
+
+ACCEPTS = (
+    control.Ready | control.Failed | control.Fault | control.Refused | control.Assigned
+    | control.Heartbeat | control.Finished | control.Drained | Event | REQUESTS
+)  # fmt: skip
+STOP_SECONDS = 5.0  # for each stage of the shutdown
+STALL_SECONDS = 2.0  # before the user is told who holds up the run
+LOOK_SECONDS = 0.1
+MAX_FAULTS_LISTED = 100
+
+
+@dataclass
+class Options:
+    view_port: int | None = None  # 0 is any free port
+    watch: bool = False
+    timeout: float = float("inf")
+    tell: Callable[[str], None] = lambda text: None
+    progress: Callable[[int], None] = lambda tick: None
+
+
+class Supervisor:
+    def __init__(self, live: LiveRun, folder: RunFolder, scenario: Scenario, options: Options) -> None:
+        self.live, self.folder, self.scenario, self.options = live, folder, scenario, options
+        self.post = Post(live.sockets, LAUNCHER, ACCEPTS)
+        self.recorder = Recorder(self.post, realtime=True)
+        self.fleet = Fleet(self.post)
+        self.crews = Crews(self.fleet, folder, scenario, self.report_fault)
+        self.desk = Desk(self)
+        self.placement = Placement(self.fleet, scenario)
+        self.keys: dict[str, Key] = {}  # by address: the part of the scenario that a node stands for
+        self.heartbeat = Heartbeat(0)
+        self.finished: control.Finished | None = None
+        self.drained_at: float | None = None
+        self.faults: list[dict[str, Any]] = []
+        self.refused: Counter[str] = Counter()
+        self.error: MobotsError | None = None
+        self.started = self.ending = self.closing = False
+        self.interrupts = 0
+        self.deadline = monotonic() + options.timeout
+
+    def run(self) -> dict[str, Any]:
+        """The summary. Raises if the run never reached its first tick."""
+        with closing(self.post):
+            try:
+                self.start()
+                self.attend(lambda: self.ending)
+                self.shut_down()
+            finally:
+                self.fleet.kill_all()
+            if not self.started:
+                raise self.error or MobotsError("stopped before the first tick")
+            summary = self.summary()
+            try:
+                self.folder.write_summary(summary)
+            except OSError as error:
+                summary["error"] = summary["error"] or f"cannot write summary.json: {error.strerror}"
+            self.desk.close(summary["ticks"])
+        return summary
+
+    def interrupt(self) -> None:
+        """For a signal handler. The first call stops the run in order; the second forces it."""
+        self.interrupts += 1
+        self.ending = True
+
+    def start(self) -> None:
+        scenario, crews = self.scenario, self.crews
+        self.spawn("world", (), address=WORLD)
+        self.spawn("logger", (), address=LOGGER)
+        for entry, robot in scenario.robots.items():
+            if robot.bridge is not None:
+                [name] = scenario.members(entry)
+                crews.bridges[name] = self.spawn(
+                    "bridge", ("robots", entry, "bridge"), robot.bridge, [name]
+                ).address
+        first = [
+            crews.recruit(
+                scenario.members(entry),
+                robot.controller,
+                on_ready=lambda crew: None,
+                on_failure=partial(self.fail_to_start, ("robots", entry, "controller")),
+            )
+            for entry, robot in scenario.robots.items()
+        ]
+        for name, plugin in scenario.nodes.items():
+            self.spawn("reader", ("nodes", name), plugin)
+        if self.options.view_port is not None:
+            self.spawn("viewer", (), {"use": "viewer", "port": self.options.view_port})
+        if not self.all_ready():
+            return
+        for crew in first:
+            crews.offer(crew)
+        for _ in range(PRELOADED):
+            crews.preload()
+        self.post.send(LOGGER, Start(self.folder.keep_scenario(scenario)))
+        self.fleet.nodes[LOGGER].ready = False  # until the log is open
+        if self.all_ready():
+            self.post.send(WORLD, Start(bridges=crews.bridges))
+            self.started = True
+            self.desk.open()
+
+    def spawn(
+        self, kind: str, key: Key, plugin: Plugin | None = None, robots: Any = (), address: str | None = None
+    ) -> Node:
+        setup = Setup(self.scenario, str(self.folder.path), list(robots), plugin)
+        patience = self.crews.patience(plugin) if plugin else OWN_CODE_PATIENCE
+        node = self.fleet.spawn(kind, f"{kind}:{key[1]}" if key else kind, setup, patience, address)
+        self.keys[node.address] = key
+        return node
+
+    def all_ready(self) -> bool:
+        self.attend(lambda: self.ending or all(node.ready for node in self.fleet.nodes.values()))
+        return not self.ending
+
+    def attend(self, done: Callable[[], object]) -> None:
+        """Deal with messages and deaths until `done`."""
+        while not done() and self.interrupts < 2:
+            ended = self.fleet.wait(LOOK_SECONDS)
+            while message := self.post.receive(0):
+                self.handle(message)
+            for node in ended:
+                self.node_ended(node)
+            if self.started and not self.ending:
+                self.desk.swap_saved_files()
+            if monotonic() > self.deadline and not self.ending:
+                self.fail(MobotsError(f"timed out after {self.options.timeout:g} s"))
+
+    def handle(self, message: Any) -> None:
+        match message:
+            case control.Request():
+                self.desk.take(message)
+            case Heartbeat():
+                self.feel_pulse(message)
+            case control.Ready(sender) if (node := self.fleet.nodes.get(sender)) and not node.ready:
+                node.ready, node.deadline = True, None
+                if message.text:
+                    self.options.tell(message.text)
+                if sender in self.crews.by_address and not self.closing:
+                    self.crews.ready(message)
+            case control.Assigned(host, tick):
+                self.crews.assigned(host, tick)
+            case control.Fault(sender, tick, robots, text) if crew := self.crews.by_address.get(sender):
+                self.heartbeat.tick = max(tick, self.heartbeat.tick)
+                self.crews.fault(crew, robots, text)
+            case control.Failed(sender, text, bad_input, key):
+                self.lose(sender, InputError(text, key) if bad_input else MobotsError(text), reported=True)
+            case control.Finished():
+                self.finished, self.ending = message, True
+            case control.Drained(at):
+                self.drained_at = at
+            case control.Refused(sender, reason):
+                self.count_refusal(sender, reason)
+            case Event():
+                self.announce(message)
+
+    def feel_pulse(self, heartbeat: Heartbeat) -> None:
+        if heartbeat.stalled > STALL_SECONDS >= self.heartbeat.stalled:
+            whom = ", ".join(self.waiting_for(heartbeat)) or "a controller to restart"
+            self.options.tell(f"tick {heartbeat.tick} is waiting for {whom}")
+        self.heartbeat = heartbeat
+        self.options.progress(heartbeat.tick)
+        self.placement.observe(heartbeat)
+
+    def waiting_for(self, heartbeat: Heartbeat) -> list[str]:
+        return [node.name for host in heartbeat.waiting_for if (node := self.fleet.nodes.get(host))]
+
+    def node_ended(self, node: Node) -> None:
+        code = node.process.returncode
+        expected = (
+            code == RETIRED or self.closing and not node.overdue and node.kind not in ("world", "logger")
+        )
+        if code == REPORTED:
+            return
+        if node.overdue and not node.ready:
+            self.lose(node.address, InputError(too_slow(self.scenario.load_timeout)))
+        elif not expected and not (self.interrupts and code > 0):
+            how = "did not stop in time, and was killed" if node.overdue else node.how_it_ended()
+            self.lose(node.address, MobotsError(f"{node.name} {how}"))
+        elif node.address in self.crews.by_address:
+            self.crews.retired(node)
+
+    def lose(self, address: str, error: MobotsError, reported: bool = False) -> None:
+        """A controller's loss stops its robots, and an observer's stops nothing. Any other ends the run."""
+        kind = address.partition("-")[0]
+        if crew := self.crews.by_address.get(address):
+            cannot_save = reported and kind == "host"  # nothing else makes a host that drives give up
+            if crew.driving and (cannot_save or kind == "coder" and crew.robots):
+                self.fail(error)
+            elif self.closing:
+                self.options.tell(str(error))
+            else:
+                self.crews.lose(address, error)
+        elif address not in self.keys:
+            return
+        elif not self.started:
+            self.fail_to_start(self.keys[address], None, error)
+        elif kind in ("reader", "viewer"):
+            self.report_fault([], str(error))
+        else:
+            self.fail(error)
+
+    def fail_to_start(self, key: Key, crew: Crew | None, error: MobotsError) -> None:
+        if isinstance(error, InputError):
+            error.key = (*key, *error.key)
+        self.fail(error)
+
+    def fail(self, error: MobotsError) -> None:
+        if self.error is None and self.started:
+            self.record(Event(self.heartbeat.tick, "fault", str(error)))
+        self.error, self.ending = self.error or error, True
+
+    def report_fault(self, robots: list[str], text: str) -> None:
+        self.announce(Event(self.heartbeat.tick, "fault", text, robots))
+
+    def announce(self, event: Event) -> None:
+        whom = ", ".join(event.robots[:3]) + (
+            f" and {len(event.robots) - 3} more" if event.robots[3:] else ""
+        )
+        self.options.tell(f"tick {event.tick}: {whom}{': ' if whom else ''}{event.text}")
+        if event.kind == "fault" and len(self.faults) < MAX_FAULTS_LISTED:
+            self.faults.append({"tick": event.tick, "robots": event.robots, "text": event.text})
+        self.record(event)
+
+    def record(self, event: Event) -> None:
+        if LOGGER in self.fleet.nodes:
+            self.recorder.record("events", event)
+            self.recorder.flush()
+
+    def count_refusal(self, address: str, reason: str) -> None:
+        node = self.fleet.nodes.get(address)
+        name = node.name if node else LAUNCHER
+        self.refused[name] += 1
+        if self.refused[name] == 1 and not reason.startswith("commands for"):  # those follow from swaps
+            self.announce(Event(self.heartbeat.tick, "refused", f"{name} refused {reason}"))
+
+    def shut_down(self) -> None:
+        """Wheels first, then the learners save, and the logger goes last."""
+        fleet, self.closing = self.fleet, True
+        self.crews.closing = True
+        self.placement.release()
+        if not self.started:
+            return self.stop_stage("bridge")
+        if LOGGER not in fleet.nodes:  # the world would wait for it
+            for node in fleet.of_kind("world"):
+                fleet.kill(node)
+        senders = fleet.of_kind("world", "bridge")
+        self.stop_stage("world", "bridge")
+        self.stop_stage("host", "coder")
+        for node in fleet.of_kind("logger"):
+            self.recorder.close()
+            closed = [sender.address for sender in senders if sender.process.returncode == RETIRED]
+            fleet.stop(node, 3 * STOP_SECONDS, Stop(after=[LAUNCHER, *closed]))
+            self.attend(lambda: LOGGER not in fleet.nodes)
+        return self.stop_stage("viewer", "reader")
+
+    def stop_stage(self, *kinds: str) -> None:
+        for node in self.fleet.of_kind(*kinds):
+            self.fleet.stop(node, STOP_SECONDS)
+        self.attend(lambda: not self.fleet.of_kind(*kinds))
+
+    def summary(self) -> dict[str, Any]:
+        result = {"ticks": self.heartbeat.tick, "trace": None, "robots": {}, "metrics": {}, "error": None}
+        rate = None
+        if self.finished:
+            result |= self.finished.result
+            rate = result["ticks"] / ((self.drained_at or monotonic()) - self.finished.began)
+        for name, plugin in self.crews.latest.items():
+            controller = label(plugin) if name in self.crews.driver else None
+            result["robots"].setdefault(name, {})["controller"] = controller
+        return {
+            "name": self.live.name,
+            "folder": str(self.folder.path),
+            "engine": self.scenario.world.engine,
+            "seed": self.scenario.seed,
+            "ticks_per_second": rate,
+            **result,
+            "faults": self.faults,
+            "refused": sum(self.refused.values()),
+            "error": self.what_went_wrong() or result["error"],
+        }
+
+    def what_went_wrong(self) -> str | None:
+        if self.error:
+            return str(self.error)
+        if self.interrupts > 1:
+            return "stopped by force"
+        if stopped := [name for name in self.crews.latest if name not in self.crews.driver]:
+            return f"the controller of {', '.join(stopped[:5])} failed, and was not replaced"
+        if any(not fault["robots"] for fault in self.faults):
+            return "a node that was reading the run failed"
+        return None

@@ -1,0 +1,42 @@
+"""`run --watch`: notice when the file of a running controller is saved."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from time import monotonic
+
+from ..bus.plugins import split
+from ..bus.scenario import Plugin
+from .folder import with_local_imports
+
+LOOK_SECONDS = 0.15
+
+
+class FileWatcher:
+    def __init__(self) -> None:
+        self.loaded: dict[Path, list[bytes]] = {}
+        self.seen: dict[Path, list[bytes] | None] = {}
+        self.look_at = 0.0
+
+    def saved(self, controllers: Mapping[str, Plugin]) -> Iterator[tuple[list[str], Plugin]]:
+        """The robots, and their controller, whose files have changed and then stayed the same for a moment."""
+        if monotonic() < self.look_at:
+            return
+        self.look_at = monotonic() + LOOK_SECONDS
+        users: dict[Path, dict[str, list[str]]] = {}
+        for robot, plugin in controllers.items():
+            file, suffix, _ = split(plugin)[0].rpartition(".py")
+            if suffix and file.startswith("/"):
+                users.setdefault(Path(file + suffix), {}).setdefault(repr(plugin), []).append(robot)
+        for path, groups in users.items():
+            contents, before = _contents(path), self.seen.get(path)
+            self.seen[path] = contents
+            if contents and contents != self.loaded.setdefault(path, contents) and contents == before:
+                self.loaded[path] = contents
+                yield from ((robots, controllers[robots[0]]) for robots in groups.values())
+
+
+def _contents(path: Path) -> list[bytes] | None:
+    try:
+        return [file.read_bytes() for file in with_local_imports(path)]
+    except OSError:  # an editor is replacing it
+        return None

@@ -1,0 +1,54 @@
+"""A sensor coder: adds `coded` to the senses on their way to one host."""
+
+from time import monotonic
+from typing import Any
+
+from ..bus.control import LAUNCHER, LOGGER, Bundle, Ready, Release, Setup, Stop, Takeover
+from ..bus.errors import MobotsError
+from ..bus.plugins import label, users_code, users_traceback
+from ..bus.post import Post, encode
+from ..bus.topics import Sensed
+from ..controllers.catalogue import CODINGS
+from .tether import die_with_parent
+
+ACCEPTS = Sensed | Takeover | Release | Stop
+SAMPLE_SECONDS = 0.09  # how often observers get the `coded` topic
+
+
+def run(post: Post, setup: Setup) -> None:
+    import numpy as np
+    from msgspec import Raw
+
+    die_with_parent()
+    assert setup.plugin is not None
+    codings = {name: CODINGS.build(setup.plugin) for name in setup.robots}
+    for coding in codings.values():
+        with users_code(f"{label(setup.plugin)} failed to start"):
+            coding.start()
+    post.send(LAUNCHER, Ready(post.address))
+    sample_at = 0.0
+    while codings and not isinstance(message := post.receive(), Stop):
+        if isinstance(message, Sensed):
+            try:
+                for name in message.robots.keys() & codings.keys():
+                    senses = message.robots[name]
+                    senses.coded = np.asarray(codings[name].code(senses), np.float32)
+            except Exception as error:
+                raise MobotsError(f"{label(setup.plugin)} raised:\n{users_traceback(error)}") from error
+            if monotonic() > sample_at:
+                post.send(LOGGER, Bundle("coded", [Raw(encode(message))]))
+                sample_at = monotonic() + SAMPLE_SECONDS
+            for senses in message.robots.values():
+                senses.coded = None if senses.coded is None else (senses.coded.shape, senses.coded.tobytes())
+        elif isinstance(message, Release):
+            codings = {name: coding for name, coding in codings.items() if name not in message.robots}
+        if message:
+            post.send(setup.to, message)
+
+
+def unpack(coded: Any) -> Any:
+    """The array that a coder sent as its shape and float32 bytes."""
+    import numpy as np
+
+    shape, data = coded
+    return np.frombuffer(bytearray(data), np.float32).reshape(shape)

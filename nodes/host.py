@@ -1,0 +1,179 @@
+"""A controller host: runs the controllers of one `robots` entry, and saves what they learn."""
+
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from ..bus.control import (
+    LAUNCHER,
+    WORLD,
+    Checkpoint,
+    Fault,
+    Inside,
+    Inspect,
+    Ready,
+    Release,
+    Released,
+    Reply,
+    Setup,
+    Stop,
+    Takeover,
+)  # fmt: skip
+from ..bus.errors import InputError
+from ..bus.plugins import label, split, users_code, users_traceback
+from ..bus.post import Post, encode
+from ..bus.robot import Command, Senses
+from ..bus.topics import Commands, Event, Note, Sensed
+from ..controllers.base import Controller
+from ..controllers.catalogue import restore
+from ..controllers.pilot import Pilot
+from ..controllers.policy import POLICY_SUFFIX, Policy
+from .coder import unpack
+from .loading import check_fit, load_controller
+from .tether import die_with_parent
+
+ACCEPTS = Sensed | Takeover | Release | Checkpoint | Inspect | Stop
+
+
+def run(post: Post, setup: Setup) -> None:
+    die_with_parent()
+    Host(post, setup).run()
+
+
+class Host:
+    def __init__(self, post: Post, setup: Setup) -> None:
+        assert setup.plugin is not None
+        self.post, self.setup, self.plugin = post, setup, setup.plugin
+        roster = setup.scenario.roster()
+        self.pilots: dict[str, Pilot] = {}
+        for name in setup.robots:
+            state = setup.load.get(name)
+            controller = load_controller(setup.scenario, name, roster[name], self.plugin, state)
+            self.pilots[name] = Pilot(controller)
+        first = self.pilots[setup.robots[0]].controller
+        self.coding = check_fit(setup.scenario, roster[first.robot], first)
+        self.learns = type(first).get_state is not Controller.get_state
+        for pilot in self.pilots.values():
+            with users_code(f"{label(self.plugin)} failed to start"):
+                pilot.controller.start()
+        self.held = set(self.pilots)  # failed ones too, until the world takes them away
+        self.latest = Sensed(0, {})
+        self.commands: dict[str, Command | None] = {}
+        self.driving = self.unsaved = False
+
+    def run(self) -> None:
+        die_with_parent(not self.learns)  # a learner saves first
+        self.post.send(LAUNCHER, Ready(self.post.address, self.learns, self.coding))
+        every = self.setup.scenario.checkpoint_every
+        due = monotonic() + every
+        while self.held:
+            message = self.post.receive(min(every, 1.0) if self.learns else None)
+            if type(message) is Sensed:
+                self.act(message)
+            elif isinstance(message, Stop):
+                break
+            else:
+                self.handle(message)
+            if self.unsaved and monotonic() > due:
+                self.checkpoint()
+                due = monotonic() + every
+        self.checkpoint()
+
+    def act(self, sensed: Sensed) -> None:
+        commands: dict[str, Command | None] = {}
+        notes: list[Note] = []
+        errors: dict[str, BaseException] = {}
+        for name, senses in sensed.robots.items():
+            if (pilot := self.pilots.get(name)) is None:
+                commands[name] = None
+                continue
+            if sensed.taken:
+                senses.age = monotonic() - sensed.taken
+            if senses.coded is not None:
+                senses.coded = unpack(senses.coded)
+            try:
+                commands[name] = pilot.command(senses)
+                if pilot.controller.outbox:
+                    notes += self.empty_outbox(pilot.controller, sensed.tick)
+            except (Exception, SystemExit) as error:
+                commands[name], errors[name] = None, error
+        self.post.send(self.setup.to, Commands(sensed.tick, self.post.address, commands, notes))
+        self.latest, self.commands, self.driving, self.unsaved = sensed, commands, True, self.learns
+        if errors:
+            self.fail(list(errors), next(iter(errors.values())))
+
+    def empty_outbox(self, controller: Controller, tick: int) -> list[Note]:
+        notes = []
+        for item in controller.outbox:
+            if isinstance(item, str):
+                self.post.send(LAUNCHER, Event(tick, "say", item, [controller.robot]))
+            else:
+                encode(item)  # so that a value that cannot be sent is this controller's fault
+                notes.append(Note(tick, controller.robot, item))
+        controller.outbox.clear()
+        return notes
+
+    def fail(self, names: list[str], error: BaseException) -> None:
+        """Drop these robots. Their states may be broken, so their last checkpoints stay."""
+        for name in names:
+            del self.pilots[name]
+        self.post.send(LAUNCHER, Fault(self.post.address, self.latest.tick, names, users_traceback(error)))
+
+    def handle(self, message: Any) -> None:
+        match message:
+            case Takeover(handed_over):
+                for name in list(self.pilots):
+                    self.resume(name, handed_over.get(name) or self.setup.save[name])
+            case Release(robots):
+                for name in robots:
+                    self.save(name)
+                    self.pilots.pop(name, None)
+                    self.held.discard(name)
+                self.post.send(WORLD, Released(self.post.address))
+            case Checkpoint():
+                self.checkpoint()
+            case Inspect(robot=name):
+                self.post.answer(message.reply_to, self.inspect(name))
+
+    def resume(self, name: str, state: str) -> None:
+        """Take the state as it is now: a predecessor went on learning while we loaded."""
+        if self.learns and Path(state).exists():
+            try:
+                restore(self.pilots[name].controller, Path(state))
+            except InputError as error:
+                self.fail([name], error)
+
+    def inspect(self, name: str) -> Reply:
+        senses: Senses | None = self.latest.robots.get(name)
+        try:
+            values = self.pilots[name].controller.inspect() if name in self.pilots else {}
+            reply = Reply(Inside(senses, self.commands.get(name), values))
+            encode(reply)
+        except Exception as error:
+            return Reply(error=users_traceback(error))
+        return reply
+
+    def checkpoint(self) -> None:
+        if self.unsaved:
+            for name in list(self.pilots):
+                self.save(name)
+        self.unsaved = False
+
+    def save(self, name: str) -> None:
+        if not (self.learns and self.driving and name in self.pilots):
+            return
+        try:
+            if (state := self.pilots[name].controller.get_state()) is not None:
+                self.policy(state).save(self.setup.save[name])
+        except OSError:
+            raise
+        except Exception as error:
+            self.fail([name], error)
+
+    def policy(self, state: dict[str, Any]) -> Policy:
+        use, parameters = split(self.plugin)
+        if not use.endswith(POLICY_SUFFIX):
+            return Policy(self.plugin, state, {"task": self.setup.scenario.task})
+        origin = Policy.load(use)
+        name, saved_parameters = split(origin.controller)
+        return Policy({"use": name, **saved_parameters, **parameters}, state, origin.about)

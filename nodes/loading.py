@@ -1,0 +1,30 @@
+"""Build a robot's controller and check it against the robot. Only child processes call this."""
+
+from pathlib import Path
+
+from ..bus.scenario import Plugin, Robot, Scenario
+from ..controllers.base import Controller
+from ..controllers.catalogue import build_controller, check_senses, restore
+from ..world.resolve import offered_senses
+
+
+def load_controller(
+    scenario: Scenario, name: str, robot: Robot, plugin: Plugin, state: str | None
+) -> Controller:
+    controller = build_controller(plugin, name, robot, scenario.seed)
+    if state:
+        restore(controller, Path(state))
+    return controller
+
+
+def check_fit(scenario: Scenario, robot: Robot, controller: Controller) -> Plugin | None:
+    """Refuse a controller that needs what the robot lacks. Returns the coding that it gets."""
+    if robot.bridge is None:
+        offered = offered_senses(scenario, robot)
+    else:
+        from .bridges.catalogue import build_bridge
+
+        offered = build_bridge(controller.robot, robot).offers
+    coding = controller.coding or robot.coding
+    check_senses(controller, coding, offered)
+    return coding

@@ -1,0 +1,135 @@
+"""The logger: writes every bundle to the log, and passes copies to observers that can take them."""
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any
+
+import msgspec
+import zmq
+
+from ..bus.control import LAUNCHER, LOGGER, WORLD, Bundle, Closed, Drained, Ready, Setup, Start, Stop, Watch
+from ..bus.errors import MobotsError
+from ..bus.log import LOG_NAME, LogWriter
+from ..bus.post import Post, encode
+from ..bus.topics import TOPICS
+
+ACCEPTS = Bundle | Closed | Watch | Start | Stop
+BACKLOG = 2  # bundles from each sender; a longer queue is more to lose in a crash
+FLUSH_SECONDS = 0.25
+QUIET_SECONDS = 1.0  # after Stop, how long to wait for a sender that has not said Closed
+WATCH_SECONDS = 10.0
+WATCH_BACKLOG = 128  # bundles
+
+
+def run(post: Post, setup: Setup) -> None:
+    path = Path(setup.folder) / LOG_NAME
+    try:
+        Logger(post, path).run()
+    except OSError as error:
+        raise MobotsError(f"cannot write {path}: {error.strerror}") from None
+
+
+class Logger:
+    def __init__(self, post: Post, path: Path) -> None:
+        self.post, self.path = post, path
+        self.log: LogWriter | None = None
+        self.observers = Observers(post)
+        self.decoders = {name: msgspec.msgpack.Decoder(topic.record).decode for name, topic in TOPICS.items()}
+        self.closed: set[str] = set()
+        self.awaited: set[str] | None = None  # set by Stop
+        self.flush_at: float | None = None
+
+    def run(self) -> None:
+        self.post.send(LAUNCHER, Ready(LOGGER))
+        heard = monotonic()
+        while self.awaited is None or (self.awaited - self.closed and monotonic() < heard + QUIET_SECONDS):
+            idle = self.flush_at is None and self.awaited is None
+            if message := self.post.receive(None if idle else FLUSH_SECONDS / 2):
+                self.handle(message)
+                heard = heard if isinstance(message, Watch) else monotonic()
+            if self.log and self.flush_at and monotonic() > self.flush_at:
+                self.log.flush()
+                self.flush_at = None
+        if self.log:
+            self.log.close()
+        self.observers.dismiss()
+
+    def handle(self, message: Any) -> None:
+        match message:
+            case Bundle():
+                self.write(message)
+            case Start(scenario=scenario) if scenario and not self.log:
+                self.log = LogWriter(self.path, scenario)
+                threading.Thread(target=_sync_forever, args=(self.log.file.fileno(),), daemon=True).start()
+                self.post.send(LAUNCHER, Ready(LOGGER))
+            case Closed(sender):
+                self.closed.add(sender)
+                if sender == WORLD and self.log:
+                    self.log.flush()
+                    self.post.send(LAUNCHER, Drained(monotonic()))
+            case Watch():
+                self.observers.add(message)
+            case Stop(after):
+                self.awaited = {WORLD, LAUNCHER} if after is None else set(after)
+
+    def write(self, bundle: Bundle) -> None:
+        try:
+            decode = self.decoders[bundle.topic]
+            messages: list[Any] = [decode(raw) for raw in bundle.messages]
+            if self.log and TOPICS[bundle.topic].logged:
+                self.log.write(bundle.topic, messages)
+                self.flush_at = self.flush_at or monotonic() + FLUSH_SECONDS
+        except (KeyError, ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
+            return self.post.refuse(f"a malformed bundle ({error!s:.200})")
+        return self.observers.offer(bundle, messages)
+
+
+class Observers:
+    """Never waits: an observer whose queue is full skips a bundle."""
+
+    def __init__(self, post: Post) -> None:
+        self.post = post
+        self.watches: dict[str, tuple[list[str], float]] = {}
+        self.scenes: dict[str | None, Any] = {}  # the latest, for those who come late
+
+    def add(self, watch: Watch) -> None:
+        if watch.sender not in self.watches:
+            self.send(watch.sender, encode(Bundle("events", [])))
+            if "scene" in watch.topics:
+                scenes = [msgspec.Raw(encode(scene)) for scene in self.scenes.values()]
+                self.send(watch.sender, encode(Bundle("scene", scenes)))
+        self.watches[watch.sender] = (watch.topics, monotonic() + WATCH_SECONDS)
+
+    def offer(self, bundle: Bundle, messages: list[Any]) -> None:
+        if bundle.topic == "scene":
+            for scene in messages:
+                if scene.robot is None:
+                    self.scenes.clear()
+                self.scenes[scene.robot] = scene
+        for address, (topics, lapses) in list(self.watches.items()):
+            if monotonic() > lapses:
+                del self.watches[address]
+                self.post.forget(address, linger_ms=0)
+            elif bundle.topic in topics:
+                self.send(address, encode(bundle))
+
+    def dismiss(self) -> None:
+        for address in self.watches:
+            self.send(address, encode(Stop()))
+            if not (self.post.folder / address).exists():
+                self.post.forget(address, linger_ms=0)
+
+    def send(self, address: str, frame: bytes) -> None:
+        with suppress(zmq.Again):
+            self.post.link(address, WATCH_BACKLOG).send(frame, zmq.NOBLOCK)
+
+
+def _sync_forever(descriptor: int) -> None:
+    """Against power loss. A slow disk would hold up the run if the logger's own loop did this."""
+    with suppress(OSError):
+        while True:
+            sleep(0.5)
+            os.fsync(descriptor)

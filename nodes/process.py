@@ -1,0 +1,64 @@
+"""The life of a node: python -m mobots.nodes.process MODULE SOCKETS ADDRESS LIFELINE.
+
+MODULE has ACCEPTS, the union of its messages, and run(post, setup), which says Ready and returns on Stop.
+"""
+
+import os
+import select
+import signal
+import sys
+import threading
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+
+from ..bus.control import LAUNCHER, REPORTED, RETIRED, Failed, Setup, Stop
+from ..bus.errors import InputError, MobotsError
+from ..bus.post import Post
+
+GRACE_SECONDS = 4  # from losing the launcher, or SIGTERM, to a forced exit
+
+
+def main(module: str, sockets: str, address: str, lifeline: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every node; the launcher keeps the order
+    sys.path.append(str(Path.cwd()))  # for `module:Class`; last, so that it shadows nothing
+    node = import_module(f"mobots.nodes.{module}")
+    setup = msgspec.msgpack.decode(Path(sockets, f"{address}.setup").read_bytes(), type=Setup)
+    post = Post(Path(sockets), address, node.ACCEPTS, getattr(node, "BACKLOG", 1000))
+    abandoned = _stop_when_abandoned(post, int(lifeline))
+    code = REPORTED
+    try:
+        node.run(post, setup)
+        code = 128 + signal.SIGTERM if abandoned.is_set() else RETIRED
+    except InputError as error:
+        post.send(LAUNCHER, Failed(address, str(error), bad_input=True, key=error.key))
+    except (MobotsError, OSError) as error:
+        post.send(LAUNCHER, Failed(address, str(error)))
+    post.close()
+    sys.stdout.flush()
+    os._exit(code)  # a user's threads must not keep the process alive
+
+
+def _stop_when_abandoned(post: Post, lifeline: int) -> threading.Event:
+    """Put Stop in our own mailbox on SIGTERM, or when the launcher's end of the lifeline closes."""
+    abandoned = threading.Event()
+    signalled, wake = os.pipe()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: os.write(wake, b"."))
+
+    def watch() -> None:
+        select.select([lifeline, signalled], [], [])
+        abandoned.set()
+        signal.alarm(GRACE_SECONDS)
+        with suppress(Exception):  # the node may be closing already
+            post.answer(post.address, Stop())
+
+    os.set_inheritable(lifeline, False)
+    threading.Thread(target=watch, daemon=True).start()
+    return abandoned
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,153 @@
+"""Who drives which robot. A robot has at most one owner at each tick."""
+
+from dataclasses import dataclass, field
+from time import monotonic
+
+from ..bus.control import LAUNCHER, Assign, Assigned, Poll, Release, Takeover
+from ..bus.plugins import label
+from ..bus.post import Post
+from ..bus.recorder import Recorder
+from ..bus.robot import COMMAND_LIFETIME, TICK_RATE, Command, Drive, Senses
+from ..bus.scenario import Scenario
+from ..bus.topics import Commands, Event, Sensed
+
+SAVE_SECONDS = 3.0  # how long a newcomer waits for a learner that it replaces to save
+LIFETIME_TICKS = round(COMMAND_LIFETIME * TICK_RATE)
+STILL = Drive()
+
+
+@dataclass(slots=True, eq=False)
+class Owner:
+    host: str
+    entry: str
+    robots: dict[str, int | None]  # each one's place in the simulation; None for a real robot
+    learns: bool
+    takeover: Takeover | None  # still to be sent
+    after: set[str] = field(default_factory=set)  # the hosts that must save first
+    patience: float = 0.0
+    asked: int = -1  # the last tick whose senses it was sent
+    busy: bool = False
+    asked_at: float = 0.0
+    seconds: float = 0.0  # spent answering
+
+
+class Seats:
+    def __init__(self, post: Post, recorder: Recorder, scenario: Scenario) -> None:
+        self.post, self.recorder, self.realtime = post, recorder, scenario.realtime
+        self.roster = scenario.roster()
+        self.places = {name: place for place, name in enumerate(scenario.simulated())}
+        self.bridges: dict[str, str] = {}
+        self.owners: dict[str, Owner] = {}  # by host
+        self.owner_of: dict[str, Owner] = {}  # by robot
+        self.restarting: set[str] = set()  # robots for whose new controller lock-step waits
+        self.states: dict[str, str] = {}  # the file of each robot's latest learner
+        self.commands: list[Command] = [STILL] * len(self.places)
+        self.expires = [0] * len(self.places)
+
+    def serve(self, tick: int, senses: list[Senses]) -> None:
+        """Send this tick's senses to each owner that can take them and has not had them."""
+        now = monotonic()
+        for owner in self.owners.values():
+            if owner.takeover:
+                if owner.after and now < owner.patience:
+                    continue
+                self.post.send(owner.entry, owner.takeover)
+                owner.takeover = None
+            if owner.busy or owner.asked == tick:
+                continue
+            owner.asked, owner.asked_at = tick, now
+            if self.bridges and (bridge := self.bridges.get(next(iter(owner.robots)))):
+                self.post.send(bridge, Poll(tick, owner.host, owner.entry))
+                continue
+            robots = {name: senses[place] for name, place in owner.robots.items()}  # pyright: ignore
+            frame = self.post.send(owner.entry, Sensed(tick, robots, now if self.realtime else 0.0))
+            self.recorder.record_frame("senses", frame)
+            owner.busy = True
+
+    def poll_vacant_bridges(self, tick: int) -> None:
+        for robot, bridge in self.bridges.items():
+            if robot not in self.owner_of:
+                self.post.send(bridge, Poll(tick))
+
+    def answered(self, tick: int) -> bool:
+        for owner in self.owners.values():
+            if owner.busy or owner.asked != tick:
+                return False
+        return not self.restarting
+
+    def awaited(self, tick: int) -> list[str]:
+        return [owner.host for owner in self.owners.values() if owner.busy or owner.asked != tick]
+
+    def accept(self, message: Commands, tick: int) -> None:
+        """Take the commands for robots that the sender still owns."""
+        owner = self.owners.get(message.sender)
+        if owner is None or not owner.busy or message.tick != owner.asked:
+            return self.post.refuse(f"commands for tick {message.tick}, which their sender no longer owns")
+        owner.busy = False
+        owner.seconds += monotonic() - owner.asked_at
+        failed = []
+        for name, command in message.robots.items():
+            if (place := owner.robots.get(name)) is None:
+                continue
+            if command is None:
+                failed.append(name)
+            elif tick < message.tick + LIFETIME_TICKS:
+                self.commands[place], self.expires[place] = command, message.tick + LIFETIME_TICKS
+        for note in message.notes:
+            self.recorder.record("notes", note)
+        if failed:
+            self.vacate(owner.host, failed, self.roster[failed[0]].on_fault == "restart", tick)
+        return None
+
+    def take_commands(self, tick: int) -> list[Command]:
+        """What to apply now. In real time wheel speeds hold, without their signal, until they expire."""
+        commands, self.commands = self.commands, [STILL] * len(self.commands)
+        if self.realtime:
+            for place, command in enumerate(commands):
+                if isinstance(command, Drive) and tick + 1 < self.expires[place]:
+                    self.commands[place] = Drive(command.left, command.right, command.sideways)
+        return commands
+
+    def assign(self, order: Assign, tick: int, first: bool = False) -> None:
+        handed_over = {name: self.states[name] for name in order.robots if name in self.states}
+        takeover = None if first else Takeover(handed_over if order.hand_over else {})
+        places = {name: self.places.get(name) for name in order.robots}
+        owner = Owner(order.host, order.entry, places, bool(order.states), takeover)
+        savers = {old.host for old in self._release(order.robots) if old.learns}
+        owner.after, owner.patience = savers if owner.learns else set(), monotonic() + SAVE_SECONDS
+        self.owners[order.host] = owner
+        self.owner_of.update(dict.fromkeys(order.robots, owner))
+        self.states.update(order.states)
+        self.restarting -= set(order.robots)
+        data = {"controller": order.controller, "hand_over": order.hand_over, "first": first}
+        self.recorder.record("events", Event(tick, "swap", label(order.controller), order.robots, data))
+        self.post.send(LAUNCHER, Assigned(order.host, tick))
+
+    def saved(self, host: str) -> None:
+        for owner in self.owners.values():
+            owner.after.discard(host)
+
+    def vacate(self, host: str, robots: list[str], restarting: bool, tick: int) -> None:
+        self.saved(host)
+        if lost := [name for name in robots if self.owner_of.get(name) is self.owners.get(host, host)]:
+            self._release(lost)
+            self.recorder.record("events", Event(tick, "swap", "", lost, {"controller": None}))
+        if restarting and not self.realtime:
+            self.restarting.update(lost)
+        else:
+            self.restarting -= set(robots)
+
+    def _release(self, robots: list[str]) -> list[Owner]:
+        """Take robots from their owners, and stop their wheels."""
+        losses: dict[Owner, list[str]] = {}
+        for name in robots:
+            if owner := self.owner_of.pop(name, None):
+                losses.setdefault(owner, []).append(name)
+                if (place := owner.robots.pop(name)) is not None:
+                    self.commands[place] = STILL
+        for owner, names in losses.items():
+            self.post.send(owner.entry, Release(names))
+            if not owner.robots:
+                del self.owners[owner.host]
+                self.post.forget(owner.entry)
+        return list(losses)
