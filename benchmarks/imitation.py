@@ -43,9 +43,9 @@ def accuracy(folder):
     np.savetxt(folder / "wave.csv", np.column_stack([x, 0.6 + 0.2 * np.sin(2 * x)]), delimiter=",")
     brisk = (0.07, 0.15)
     conditions = {
-        "PyBullet": (20, 5, {"engine": "pybullet"}),
-        "PyBullet, hand-built": (20, 5, {"engine": "pybullet", "use": "hand-tracker"}),
-        "PyBullet, brisk": (20, 5, {"engine": "pybullet", "pace": brisk}),
+        "PyBullet": (12, 5, {"engine": "pybullet"}),
+        "PyBullet, hand-built": (12, 5, {"engine": "pybullet", "use": "hand-tracker"}),
+        "PyBullet, brisk": (12, 5, {"engine": "pybullet", "pace": brisk}),
         "kinematic": (100, 1, {}),
         "kinematic, no wheel noise": (20, 5, {"wheels": 0}),
         "kinematic, 7% noise": (20, 5, {"noise": 0.07}),
@@ -53,7 +53,7 @@ def accuracy(folder):
         "kinematic, 7% noise, brisk": (20, 5, {"noise": 0.07, "pace": brisk}),
         "kinematic, 10% noise": (20, 5, {"noise": 0.1}),
         **{
-            f"PyBullet, {Path(path).stem}": (2, 10, {"engine": "pybullet", "path": path})
+            f"PyBullet, {Path(path).stem}": (1, 10, {"engine": "pybullet", "path": path})
             for path in ("circle", "square", "eight", "zigzag", "orbit", str(folder / "wave.csv"))
         },
     }

@@ -115,7 +115,7 @@ class Subnet:
 
     def _predicting(self, values: np.ndarray, cues: np.ndarray) -> np.ndarray:
         close = abs(self.weights - values) <= self.settings.resolution
-        return (close & self.significant)[:, cues].all(axis=1)
+        return np.asarray((close & self.significant)[:, cues].all(axis=1))
 
     def _merge(self, nodes: np.ndarray, into: int) -> None:
         wins = self.wins[nodes]

@@ -90,12 +90,11 @@ class Imitator(Follower):
                 self.network.learn(self._episode())
             self.sizes.append(self.network.size())
         self.practising = cue in STAGES and not self.trained
-        if self.practising or cue in ("follow", "face", "start"):
-            if cue != self.stage and not self.trained:
-                self.network.end_stage()
-                self.stage, self.sizes, self.trained = cue, [], not self.practising
-                if cue not in STAGES[:2]:
-                    self.network.close_first()
+        if not self.trained and cue != self.stage and cue in (*STAGES, "follow", "face", "start"):
+            self.network.end_stage()
+            self.stage, self.sizes, self.trained = cue, [], cue not in STAGES
+            if cue not in STAGES[:2]:
+                self.network.close_first()
         if self.practising:
             self.begin_episode()
             self.babble = self._twitches() if cue == "stage-0" else self._bouts()

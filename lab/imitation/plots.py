@@ -45,15 +45,15 @@ def plot_subnet(subnet: dict[str, Any], ax: Axes) -> Axes:
         return ax
     groups = np.array([node["group"] or 0 for node in nodes])
     roomy = len(nodes) <= 8
-    columns = np.arange(len(nodes)) + groups * (0.3 if roomy else 2.2)
+    columns = np.arange(len(nodes)) + groups * (0.3 if roomy else 3.5)
     weights, significances = (np.array([node[key] for node in nodes]) for key in ("weights", "significances"))
     x, y = np.meshgrid(columns - 0.3 * roomy, range(rows), indexing="ij")
-    area = 4 + significances * (200 if roomy else min(110, 2e5 / len(nodes) ** 2))
+    area = 4 + significances * (200 if roomy else min(90, 1.5e5 / len(nodes) ** 2))
     dots = ax.scatter(x, y, area, weights, cmap="RdBu", vmin=-1, vmax=1, edgecolors="#374151", linewidths=0.5)
     ax.figure.colorbar(dots, ax=ax, label="weight", ticks=[-1, 0, 1], pad=0.01, aspect=10)
     for node, row in np.ndindex(weights.shape if roomy else (0, 0)):
         text = f"{weights[node, row]:+.2f}  s = {significances[node, row]:.2f}"
-        ax.text(x[node, row] + 0.11, row, text, va="center", fontsize=8)
+        ax.text(x.item(node, row) + 0.11, row, text, va="center", fontsize=8)
     for group, name in enumerate(subnet["groups"]):
         inside, margin = columns[groups == group], 0.5 if roomy else 0.8
         corner, width = (inside.min() - margin, -0.5), np.ptp(inside) + 2 * margin
@@ -77,5 +77,7 @@ def plot_variables(
         ax.plot(seconds, mean, color=VARIABLE, linewidth=1)
         ax.set_ylabel(name, rotation=0, ha="right", va="center")
         ax.margins(x=0)
+        if 0 < (usual := float(np.percentile(values, 90))) < max(values) / 3:  # false sightings make spikes
+            ax.set_ylim(0, 2 * usual)
     axes[-1].set_xlabel("seconds from the start of the path")
     return axes
