@@ -1,13 +1,16 @@
 """The built-in controllers and codings, and how a scenario's words become an instance."""
 
 from collections.abc import Collection
+from os.path import isfile
 from pathlib import Path
+from typing import Any
 
 from ..bus.errors import InputError, under
 from ..bus.plugins import Registry, label, split, users_code
 from ..bus.scenario import BODIES, Plugin, Robot
 from ..bus.seeds import derive_seed
-from .base import Coding, Controller
+from ..bus.validation import convert
+from .base import Coding, Controller, LearnedState
 
 CONTROLLERS = Registry("controller", Controller, {
     "stop": "mobots.controllers.reactive:Stop",
@@ -26,6 +29,11 @@ CONTROLLERS = Registry("controller", Controller, {
 })  # fmt: skip
 
 CODINGS = Registry("coding", Coding, {
+    "intensity": "mobots.controllers.animats.codings:Intensity",
+    "vector": "mobots.controllers.animats.codings:Vector",
+    "multiscale": "mobots.controllers.animats.codings:Multiscale",
+    "rectified": "mobots.controllers.animats.codings:Rectified",
+    **{f"scale-{k}": f"mobots.controllers.animats.codings:Scale{k}" for k in range(6)},
 })  # fmt: skip
 
 
@@ -36,21 +44,16 @@ def build_controller(
     robot = robot or Robot()
     use, parameters = split(plugin)
     policy = None
-    if use.endswith(".npz"):
+    if is_policy(use):
         from .policy import Policy
 
         policy = Policy.load(use)
-        saved_name, saved_parameters = split(policy.controller)
-        if ":" in saved_name or saved_name.endswith(".py"):  # data never chooses code to run
-            raise InputError(
-                f"{use} was learned by {label(saved_name)}, which a policy file may not load by itself. "
-                f"Name that controller, and give the policy as its state"
-            )
-        plugin = {"use": saved_name, **saved_parameters, **parameters}
+        plugin = saved_plugin(policy.controller, use, parameters)
     controller = CONTROLLERS.build(
         plugin,
         robot=name,
         seed=derive_seed(seed, name, "controller"),
+        run_seed=seed,
         body=BODIES[robot.body],
         rays=robot.proximity,
     )
@@ -61,18 +64,53 @@ def build_controller(
     return controller
 
 
+def is_policy(name: str) -> bool:
+    """Whether a controller's name is that of a policy file."""
+    return (
+        name.endswith(".npz")
+        or name not in CONTROLLERS.built_in
+        and not name.endswith(".py")
+        and isfile(name)
+    )
+
+
+def saved_plugin(saved: Plugin, path: object, changes: dict[str, Any]) -> dict[str, Any]:
+    """The controller that a policy file names. Data never chooses code to run: only the user's `changes` do."""
+    name, parameters = split(saved)
+    plugin = {"use": name, **parameters, **changes}
+    if "use" not in changes and name not in CONTROLLERS.built_in:
+        raise InputError(
+            f"{path} was learned by {label(name)}, which a policy file may not load by itself. "
+            "Name that controller: with the policy as its 'state' in a scenario, or with --learner"
+        )
+    if "coding" not in changes:
+        check_saved_coding(parameters.get("coding"), path)
+    return plugin
+
+
+def check_saved_coding(coding: Any, path: object) -> None:
+    if coding is not None and split(convert(coding, Plugin))[0] not in CODINGS.built_in:
+        raise InputError(
+            f"{path} was learned with the coding {label(coding)}, which a policy file may not load by itself. "
+            "Name that coding: as the controller's 'coding' in a scenario, or with --coding"
+        )
+
+
 def restore(controller: Controller, path: Path) -> None:
     """Give a controller the learned state in a policy file."""
     from .policy import Policy
 
-    state = Policy.load(path).state
-    with users_code(f"{type(controller).__name__} could not take the state in {path}"):
+    if state := Policy.load(path).state:
+        give_state(controller, state, str(path))
+
+
+def give_state(controller: Controller, state: LearnedState, origin: str) -> None:
+    name = type(controller).__name__
+    with users_code(f"{name} could not take the state in {origin}"):
         try:
             controller.set_state(state)
         except (ValueError, KeyError) as error:
-            raise InputError(
-                f"the state in {path} does not fit {type(controller).__name__}: {error}"
-            ) from None
+            raise InputError(f"the state in {origin} does not fit {name}: {error}") from None
 
 
 def check_senses(controller: Controller, coding: Plugin | None, offered: Collection[str]) -> None:

@@ -1,0 +1,151 @@
+"""Train and test animats in one process.
+
+    animat = train("gerbil-3", coding="vector", hidden=0)
+    evaluate(animat, radius=2.0).performance
+
+A keyword that is a key of task files changes the task, and any other goes to the learner's constructor.
+"""
+
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from ..bus.errors import InputError, MobotsError, under
+from ..bus.plugins import split
+from ..bus.scenario import EngineName, Plugin
+from ..bus.seeds import derive_seed
+from ..bus.validation import convert
+from ..controllers.base import Controller
+from ..controllers.catalogue import is_policy
+from ..world.animats.setup import Setup, load_setup
+from .training_animat import Animat
+from .training_loop import Progress, Session, Trials
+from .training_plan import NAME, Learner, Plan, TaskSource, plan_training
+
+__all__ = ["Animat", "Trials", "evaluate", "plan_training", "train", "train_as_planned"]
+
+TEST_TRIALS = 1000
+WHEELED_TRIALS = 200
+CURVE_POINTS = 100
+
+Subject = Animat | Path | Plugin  # a trained animat, a policy file or any controller
+
+
+def train(
+    task: TaskSource,
+    learner: Plugin | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    start: Animat | Path | str | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Animat:
+    """Learn, from `start` if given, and then test on 1,000 other trials. The learner defaults to `thesis`."""
+    if start is not None and not isinstance(start, Animat):
+        start = Animat.load(start, learner, settings.get("coding"))
+    plan = plan_training(task, start.learner if start else learner or "thesis", trials, **settings)
+    return train_as_planned(plan, seed, start, progress)
+
+
+def train_as_planned(
+    plan: Plan, seed: int = 0, start: Animat | None = None, progress: Progress | None = None, name: str = NAME
+) -> Animat:
+    """It learns what the robot `name` would in a kinematic run with this seed."""
+    if not plan.setup.goals():
+        raise InputError(f"{plan.setup.name} has no goal to learn")
+    controller = plan.learner.build(seed, name)
+    session = Session(controller, plan.setup, derive_seed(seed, name, "task"))
+    curve, before, steps = (list(start.curve), start.trials, 0) if start else ([], 0, 0)
+    done, began = 0, time.perf_counter()
+    for end in sorted({-(-plan.trials * point // CURVE_POINTS) for point in range(CURVE_POINTS + 1)} - {0}):
+        first, total = done, 0.0
+        for chunk in session.chunks(end - first):
+            done, steps = done + len(chunk.table), steps + chunk.steps
+            total += chunk.table["performance"].sum()
+            if progress:
+                progress(done)
+        curve.append((before + end, round(float(total) / (end - first), 4)))
+    session.finish()
+    speed = steps / (time.perf_counter() - began) if steps else 0.0
+
+    state = controller.get_state()
+    if any(
+        isinstance(v, np.ndarray) and v.dtype.kind == "f" and np.isnan(v).any()
+        for v in (state or {}).values()
+    ):
+        raise MobotsError("learning diverged: the weights are no longer numbers. Try a lower rate")
+    learner = Learner(plan.learner.plugin, plan.learner.coding, state)
+    animat = Animat(learner, plan.setup, curve, before + done, steps, seed, None, speed)
+    tested = learner.build(derive_seed(seed, "test"), learn=False) if state or not done else controller
+    if tested is controller and learner.takes("learn"):  # it keeps to itself what it has learned
+        vars(controller)["learn"] = False
+    animat.performance = _test(tested, plan.setup, TEST_TRIALS, seed, False, None).performance
+    return animat
+
+
+def evaluate(
+    subject: Subject,
+    task: TaskSource | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    engine: EngineName | None = None,
+    paths: bool = False,
+    progress: Progress | None = None,
+    learner: Plugin | None = None,
+    **settings: Any,
+) -> Trials:
+    """Test without learning: as a point, or with `engine="pybullet"` as an e-puck on wheels."""
+    animat = as_animat(subject, learner, settings.get("coding"))
+    with under("engine"):
+        wheeled = convert(engine, EngineName | None) == "pybullet"
+    with under("trials"):
+        default = WHEELED_TRIALS if wheeled else TEST_TRIALS
+        trials = convert(default if trials is None else trials, Annotated[int, Meta(ge=1, le=10**7)])
+    plan = plan_test(animat, task, **settings)
+    controller = plan.learner.build(
+        derive_seed(seed, "test"), body="e-puck" if wheeled else "point", learn=False
+    )
+    if wheeled:
+        from .training_wheels import run_on_wheels
+
+        return run_on_wheels(controller, plan.setup, trials, derive_seed(seed, "test"), paths, progress)
+    return _test(controller, plan.setup, trials, seed, paths, progress)
+
+
+def as_animat(subject: Subject, learner: Plugin | None = None, coding: Plugin | None = None) -> Animat:
+    """With `learner`, that controller takes the state that was learned."""
+    if isinstance(subject, Animat):
+        name, parameters = split(learner or subject.plugin)
+        plugin = subject.plugin | {"use": name, **parameters}
+        return Animat(Learner(plugin, subject.learner.coding, subject.learner.state), subject.task)
+    name, parameters = split(str(subject) if isinstance(subject, Path) else subject)
+    if not isinstance(subject, Path) and not is_policy(name):
+        return Animat(Learner({"use": name, **parameters}), None)
+    animat = Animat.load(name, learner, parameters.get("coding", coding))
+    animat.plugin.update(parameters)
+    return animat
+
+
+def plan_test(animat: Animat, task: TaskSource | None = None, **settings: Any) -> Plan:
+    """An animat that knows several goal angles is shown the one that another task asks for."""
+    plan = plan_training(animat.setup if task is None else task, animat.learner, 0, **settings)
+    known, asked = animat.task.angles if animat.task else [], plan.setup.angles
+    if len(known) > 1 and len(asked) == 1 and asked[0] in known:
+        plan.setup = load_setup(plan.setup, angles=known, only_goal=known.index(asked[0]) + 1)
+    return plan
+
+
+def _test(
+    controller: Controller, setup: Setup, trials: int, seed: int, paths: bool, progress: Progress | None
+) -> Trials:
+    tables, walks, done = [], [], 0
+    for chunk in Session(controller, setup, derive_seed(seed, "test", "task")).chunks(trials, paths):
+        tables.append(chunk.table)
+        walks += chunk.paths
+        done += len(chunk.table)
+        if progress:
+            progress(done)
+    return Trials(np.concatenate(tables), walks)

@@ -1,0 +1,127 @@
+"""From a user's options to a checked task and learner, without compiling anything."""
+
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from ..bus.errors import InputError, under, unknown
+from ..bus.plugins import label, split
+from ..bus.scenario import Plugin, Robot
+from ..bus.validation import convert
+from ..controllers.animats.thesis import ThesisLearner
+from ..controllers.base import Controller, LearnedState
+from ..controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state
+from ..world.animats.setup import Setup, load_setup, training_defaults
+
+TaskSource = Plugin | Path | Setup
+NAME = "animat"  # of the robot, which its random streams derive from
+PYTHON_TRIALS = 1000  # for a learner that states no default of its own
+TASK_KEYS = set(Setup.__struct_fields__) - {"name", "train"}
+
+
+@dataclass
+class Learner:
+    """A controller, the coding for one that declares none, and what it has learned."""
+
+    plugin: dict[str, Any]
+    coding: Plugin | None = None
+    state: LearnedState | None = None
+
+    def build(
+        self, seed: int, name: str = NAME, body: str = "point", learn: bool | None = None
+    ) -> Controller:
+        """`learn` reaches a controller that has this parameter."""
+        plugin = self.plugin
+        if learn is not None and self.takes("learn"):
+            plugin = plugin | {"learn": learn}
+        controller = build_controller(plugin, name, convert({"body": body}, Robot), seed)
+        controller.coding = controller.coding or self.coding
+        if self.state:
+            give_state(controller, self.state, "the policy")
+        return controller
+
+    def parameters(self) -> list[str]:
+        """Of the constructor; with `**keywords`, also those of the classes that it extends."""
+        names: list[str] = []
+        for cls in CONTROLLERS.find(self.plugin["use"]).__mro__[:-1]:
+            own = inspect.signature(cls).parameters.values()
+            names += [p.name for p in own if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+            if all(p.kind is not p.VAR_KEYWORD for p in own):
+                break
+        return names
+
+    def takes(self, parameter: str) -> bool:
+        return parameter in self.parameters()
+
+    def changed(self, settings: dict[str, Any]) -> "tuple[Learner, dict[str, Any]]":
+        """With the settings that are its own, and the rest, which are the task's."""
+        learner, task, parameters = Learner(dict(self.plugin), self.coding, self.state), {}, self.parameters()
+        for setting, value in settings.items():
+            owner, _, key = setting.rpartition(".")
+            if key in TASK_KEYS and owner in ("", "task"):
+                task[key] = value
+            elif key in parameters and owner in ("", "learner"):
+                learner.plugin[key] = value
+            elif setting == "coding":
+                learner.coding = value
+            else:
+                raise unknown("setting", setting, [*parameters, *sorted(TASK_KEYS)], (setting,))
+        return learner, task
+
+    def check(self, setup: Setup) -> None:
+        """Refuse a controller or coding that needs what the task does not give."""
+        controller = self.build(0)
+        needs = {label(self.plugin): controller.needs}
+        if controller.coding is not None:
+            with under("coding"):
+                needs[f"the coding {label(controller.coding)}"] = CODINGS.build(controller.coding).needs
+        offered = {"tick", "compass", "timed_out", *setup.offers()}
+        for who, senses in needs.items():
+            if lacking := sorted(set(senses) - offered):
+                gives = ", ".join(setup.offers())
+                raise InputError(f"{who} needs {', '.join(lacking)}, but {setup.name} gives only {gives}")
+
+
+@dataclass
+class Plan:
+    setup: Setup
+    learner: Learner
+    trials: int
+
+
+def plan_training(
+    task: TaskSource, learner: Plugin | Learner = "thesis", trials: int | None = None, **settings: Any
+) -> Plan:
+    """A setting that is a key of task files goes to the task, and any other to the learner."""
+    if not isinstance(learner, Learner):
+        name, parameters = split(learner)
+        learner = Learner({"use": name, **parameters})
+    learner, changes = learner.changed(settings)
+    setup = load_setup(task, **changes)
+    defaults = _defaults(learner, setup)
+    with under("trials"):
+        trials = convert(
+            defaults["trials"] if trials is None else trials, Annotated[int, Meta(ge=0, le=10**9)]
+        )
+    if not learner.state:
+        own = {key: value for key, value in defaults.items() if key != "trials" and key not in learner.plugin}
+        learner, _ = learner.changed({} if learner.coding else own)
+    learner.check(setup)
+    return Plan(setup, learner, trials)
+
+
+def _defaults(learner: Learner, setup: Setup) -> dict[str, Any]:
+    cls, thesis = CONTROLLERS.find(learner.plugin["use"]), training_defaults(setup)
+    if own := getattr(cls, "training_defaults", None):
+        return {"trials": PYTHON_TRIALS} | own(setup.sense, thesis["trials"])
+    built_in = learner.plugin["use"] in CONTROLLERS.built_in
+    if built_in and (cls.get_state is Controller.get_state or not learner.takes("learn")):
+        return {"trials": 0}
+    if cls is ThesisLearner:
+        return thesis
+    if issubclass(cls, ThesisLearner):
+        return {key: value for key, value in thesis.items() if key == "trials" or learner.takes(key)}
+    return {"trials": PYTHON_TRIALS}

@@ -1,0 +1,225 @@
+"""One animat's trials as kernels. The referee calls them a tick at a time, and `lab` fuses them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...bus.errors import MobotsError
+from ...bus.lanes import aligned_zeros
+from ...bus.lean import lean
+from ...bus.robot import STRIDE
+from ...bus.streams import new_stream, uniform
+from ..geometry import stride_from
+from ..rings import LANDMARK_RECEPTORS, VISION_RECEPTORS, see_circles, see_landmarks
+from .noise import COARSE_SD, add_noise, normal_quantiles
+from .setup import Setup
+
+GOING, REACHED, TIMED_OUT = range(3)
+_DRAWN = -1.0  # in place of an intensity
+_THESIS_LIMIT = 500
+_TRIES = 100_000  # to find free ground
+
+
+def _record(whole: str, real: str) -> np.dtype:
+    return np.dtype([(name, "i8") for name in whole.split()] + [(name, "f8") for name in real.split()])
+
+
+RULES = _record(
+    "max_steps dark_after only_goal edges_only coarse fixed_start probe",
+    "radius clearance smallest largest shift turn noise wall circle start_x start_y goal_scales",
+)
+# `goal` is the index that the animat is shown, or -1. `outcome` is that of the last stride.
+STATE = _record("trial steps fewest goal outcome", "x y size wall goal_x goal_y outer inner")
+TRIAL = _record("steps fewest reached goal", "performance wall circle size")
+
+
+class Arena(NamedTuple):
+    rules: np.ndarray  # one RULES record
+    state: np.ndarray  # one STATE record
+    layout: np.ndarray  # (n, 3) x, y, radius, before a trial's shift, turn and size
+    goals: np.ndarray  # (g, 4) x, y, outer and inner radius, likewise
+    cylinders: np.ndarray  # (n, 3) as they stand in this trial
+    walls: np.ndarray  # (w, 4)
+    shades: np.ndarray  # (n,) the circles' intensities
+    ring: np.ndarray  # what `look` saw
+    stream: np.ndarray
+    arcs: np.ndarray  # scratch
+    draws: np.ndarray  # scratch
+    quantiles: np.ndarray
+
+
+class Log(NamedTuple):
+    trials: np.ndarray  # TRIAL records
+    places: np.ndarray  # (p, 2) each trial's start and the end of each stride, or empty
+    filled: np.ndarray  # the rows of each that are used
+
+
+def new_arena(setup: Setup, seed: int, clearance: float = 0.0, walls: np.ndarray | None = None) -> Arena:
+    """With its first trial begun. Starts keep `clearance`, a body's radius, from every obstacle."""
+    rules, count, vision = np.zeros(1, RULES), len(setup.landmarks), setup.sense == "vision"
+    coarse = setup.noise == "coarse"
+    rules[0] = (
+        setup.max_steps, setup.max_steps if setup.dark_after is None else setup.dark_after,
+        setup.only_goal or 0, setup.edges_only, coarse, setup.start is not None, setup.probe,
+        setup.radius, clearance, *setup.sizes(), setup.shift, math.radians(setup.turn),
+        COARSE_SD if coarse else setup.noise,
+        *(_DRAWN if shade is None else shade for shade in (setup.wall, setup.circle)),
+        *(setup.start or (0, 0)), bool(setup.angles),
+    )  # fmt: skip
+    goals = [(goal.x, goal.y, goal.outer, goal.inner) for goal in setup.goals(1.0, clipped=False)]
+    arena = Arena(
+        rules, np.zeros(1, STATE), np.array(setup.cylinders(1.0), float).reshape(-1, 3),
+        np.array(goals, float).reshape(-1, 4), np.zeros((count, 3)),
+        np.zeros((0, 4)) if walls is None else walls, np.zeros(count),
+        aligned_zeros(VISION_RECEPTORS if vision else LANDMARK_RECEPTORS), new_stream(seed),
+        np.zeros((count, 3)), aligned_zeros(2 * VISION_RECEPTORS), normal_quantiles(),
+    )  # fmt: skip
+    begin_trial(arena)
+    if arena.state[0]["fewest"] < 0:
+        raise MobotsError(f"{setup.name} leaves no free ground to start on, outside the goal")
+    return arena
+
+
+def new_log(trials: int, places: int = 0) -> Log:
+    return Log(np.zeros(trials, TRIAL), np.zeros((places, 2)), np.zeros(2, np.int64))
+
+
+@lean
+def begin_trial(arena: Arena) -> None:
+    """Draw the landmarks' place and size, the intensities, the goal and the start."""
+    rules, state, stream = arena.rules[0], arena.state[0], arena.stream
+    state.steps = 0
+    state.size = rules.smallest + (rules.largest - rules.smallest) * uniform(stream)
+    turn = rules.turn * (2 * uniform(stream) - 1)
+    cos, sin = math.cos(turn), math.sin(turn)
+    shift_x, shift_y = _in_disc(stream, rules.shift)
+    state.wall = uniform(stream) if rules.wall == _DRAWN else rules.wall
+    for k in range(len(arena.layout)):
+        x, y = arena.layout[k, 0], arena.layout[k, 1]
+        arena.cylinders[k, 0] = cos * x - sin * y + shift_x
+        arena.cylinders[k, 1] = sin * x + cos * y + shift_y
+        arena.cylinders[k, 2] = state.size * arena.layout[k, 2]
+        arena.shades[k] = uniform(stream) if rules.circle == _DRAWN else rules.circle
+    state.goal, state.outer = -1, -1.0
+    if len(arena.goals):
+        k = rules.only_goal - 1 if rules.only_goal else int(uniform(stream) * len(arena.goals))
+        x, y, scale = arena.goals[k, 0], arena.goals[k, 1], state.size if rules.goal_scales else 1.0
+        state.goal_x, state.goal_y = cos * x - sin * y + shift_x, sin * x + cos * y + shift_y
+        state.outer, state.inner = scale * arena.goals[k, 2], scale * arena.goals[k, 3]
+        state.goal = k if len(arena.goals) > 1 else -1
+    if rules.fixed_start:
+        start_at(arena, rules.start_x, rules.start_y)
+        return
+    for _ in range(_TRIES):
+        x, y = _in_disc(stream, rules.radius - rules.clearance)
+        start_at(arena, x, y)
+        free = _to_goal(arena) > 0
+        for k in range(len(arena.cylinders)):
+            dx, dy = x - arena.cylinders[k, 0], y - arena.cylinders[k, 1]
+            free &= math.sqrt(dx * dx + dy * dy) >= arena.cylinders[k, 2] + rules.clearance
+        if free:
+            return
+    state.fewest = -1
+
+
+@lean
+def start_at(arena: Arena, x: float, y: float) -> None:
+    state = arena.state[0]
+    state.x, state.y = x, y
+    state.fewest = max(1, math.ceil(_to_goal(arena) / STRIDE - 1e-9)) if len(arena.goals) else 0
+
+
+@lean
+def look(arena: Arena) -> None:
+    """Fill `arena.ring` with the view from where the animat is."""
+    rules, state = arena.rules[0], arena.state[0]
+    if state.steps >= rules.dark_after:
+        for i in range(len(arena.ring)):
+            arena.ring[i] = 0
+    elif len(arena.ring) == LANDMARK_RECEPTORS:
+        see_landmarks(arena.ring, state.x, state.y, arena.cylinders)
+    else:
+        edges_only = rules.edges_only != 0
+        see_circles(
+            arena.ring, state.x, state.y, arena.cylinders, arena.shades, state.wall, edges_only, arena.arcs
+        )
+        if rules.noise:
+            add_noise(arena.ring, rules.noise, rules.coarse != 0, arena.stream, arena.quantiles, arena.draws)
+
+
+@lean
+def stride(arena: Arena, direction: int) -> None:
+    state = arena.state[0]
+    state.x, state.y = stride_from(
+        state.x, state.y, direction, arena.cylinders, arena.walls, arena.rules[0].radius
+    )
+
+
+@lean
+def judge(arena: Arena) -> int:
+    """Count a stride that has ended where the animat now is, and give its outcome."""
+    state = arena.state[0]
+    state.steps += 1
+    state.outcome = GOING if state.steps < arena.rules[0].max_steps else TIMED_OUT
+    if _to_goal(arena) <= 0 and not arena.rules[0].probe:
+        state.outcome = REACHED
+    return state.outcome
+
+
+@lean
+def end_trial(arena: Arena, trials: np.ndarray, index: int) -> None:
+    """Write the result to a TRIAL record, and begin the next trial."""
+    state, row = arena.state[0], trials[index]
+    row.steps, row.fewest, row.reached = state.steps, state.fewest, state.outcome == REACHED
+    # A limit below the thesis's must not flatter a trial that ran out of strides.
+    taken = max(state.steps, state.fewest if row.reached else max(_THESIS_LIMIT, 10 * state.fewest))
+    row.performance = state.fewest / taken
+    row.goal, row.wall, row.size = state.goal + 1, state.wall, state.size
+    row.circle = arena.shades[0] if len(arena.shades) else state.wall
+    state.trial += 1
+    begin_trial(arena)
+
+
+@lean
+def advance(arena: Arena, direction: int, log: Log) -> int:
+    """Stride, judge and record. Gives 1 if the trial has ended, and the next has begun."""
+    state = arena.state[0]
+    if len(log.places) and state.steps == 0:
+        _mark(arena, log)
+    stride(arena, direction)
+    if len(log.places):
+        _mark(arena, log)
+    if judge(arena) == GOING:
+        return 0
+    end_trial(arena, log.trials, log.filled[0])
+    log.filled[0] += 1
+    return 1
+
+
+@lean
+def full(log: Log) -> bool:
+    return log.filled[0] >= len(log.trials)
+
+
+@lean
+def _mark(arena: Arena, log: Log) -> None:
+    log.places[log.filled[1], 0], log.places[log.filled[1], 1] = arena.state[0].x, arena.state[0].y
+    log.filled[1] += 1
+
+
+@lean
+def _to_goal(arena: Arena) -> float:
+    """The straight distance to the goal region; not above 0 inside it."""
+    state = arena.state[0]
+    dx, dy = state.x - state.goal_x, state.y - state.goal_y
+    distance = math.sqrt(dx * dx + dy * dy)
+    return max(distance - state.outer, state.inner - distance)
+
+
+@lean
+def _in_disc(stream: np.ndarray, radius: float) -> tuple[float, float]:
+    while True:
+        x, y = 2 * uniform(stream) - 1, 2 * uniform(stream) - 1
+        if x * x + y * y <= 1:
+            return radius * x, radius * y

@@ -1,0 +1,124 @@
+"""Runs an animat task in a simulation: each robot has an arena's trials of its own."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...bus.robot import STRIDE, STRODE, TICK_RATE, Command, Drive, Senses
+from ...bus.scenario import BODIES
+from ...bus.seeds import derive_seed
+from ...bus.topics import Goal
+from ..task import Referee
+from .arena import GOING, TRIAL, end_trial, judge, new_arena, start_at
+from .senses import fill_senses
+
+if TYPE_CHECKING:
+    from ..simulation import Simulation
+    from .task import AnimatTask
+
+# A robot that drives without ever signalling is judged as if it made a stride each 10 cm, or each 6 s.
+SILENT_TICKS = 6 * TICK_RATE
+SILENT_METRES = 3 * STRIDE
+
+
+class Contestant:
+    def __init__(self, task: "AnimatTask", simulation: "Simulation", index: int) -> None:
+        self.name, body = simulation.names[index], BODIES[simulation.robots[index].body]
+        self.wheeled = body.drive != "strides"
+        seed = derive_seed(simulation.scenario.seed, self.name, "task")
+        self.arena = new_arena(task.setup, seed, body.radius, simulation.walls)
+        self.state = self.arena.state[0]
+        self.signals: bool | None = None  # unknown until its first stride
+        self.metres, self.ticks = 0.0, 0  # since its last stride
+        self.trials = self.reached = 0
+        self.total = 0.0
+
+    def strides(self, command: Command, x: float, y: float) -> int:
+        """Follow the robot to (x, y), and say how many strides ended with this tick."""
+        self.metres += math.hypot(x - self.state["x"], y - self.state["y"])
+        self.ticks += 1
+        self.state["x"], self.state["y"], self.state["outcome"] = x, y, GOING
+        if not self.wheeled or isinstance(command, Drive) and command.signal == STRODE:
+            self.signals, self.metres, self.ticks = True, 0.0, 0
+            return 1
+        if self.metres < (STRIDE if self.signals is False else SILENT_METRES) and self.ticks < SILENT_TICKS:
+            return 0
+        count = max(1, int(self.metres / STRIDE))
+        self.signals, self.metres, self.ticks = False, max(0.0, self.metres - count * STRIDE), 0
+        return count
+
+
+class AnimatReferee(Referee):
+    def __init__(self, task: "AnimatTask", simulation: "Simulation") -> None:
+        self.task, self.simulation = task, simulation
+        self.contestants = [Contestant(task, simulation, i) for i in range(len(simulation.names))]
+        self.result = np.zeros(1, TRIAL)
+        for i, contestant in enumerate(self.contestants):
+            if pose := simulation.robots[i].pose:
+                start_at(contestant.arena, pose[0], pose[1])
+            self._release(i)
+
+    def sense(self, senses: Sequence[Senses]) -> None:
+        for own, contestant in zip(senses, self.contestants, strict=True):
+            fill_senses(own, contestant.arena)
+
+    def update(self, commands: Sequence[Command]) -> None:
+        for i, (x, y, _) in enumerate(self.simulation.poses.tolist()):
+            contestant = self.contestants[i]
+            if count := contestant.strides(commands[i], x, y):
+                contestant.state["steps"] += count - 1
+                if judge(contestant.arena) != GOING:
+                    self._score(contestant)
+                    self._release(i)
+
+    def moved(self, index: int, at: tuple[float, float]) -> None:
+        """A user has dragged a landmark. A goal disc stays where it is; a ring goes with its circle."""
+        for i, contestant in enumerate(self.contestants):
+            arena, state = contestant.arena, contestant.state
+            arena.cylinders[index, :2] = arena.layout[index, :2] = at
+            if index == 0 and self.task.setup.angles:
+                arena.goals[:, :2] = state["goal_x"], state["goal_y"] = at
+            state["x"], state["y"] = self.simulation.poses[i, :2]
+            self._show_goal(i)
+
+    def metrics(self) -> dict[str, Any]:
+        """`performance` is the mean over the robots that have finished a trial."""
+        table = {
+            c.name: {
+                "performance": c.total / c.trials if c.trials else None,
+                "trials": c.trials,
+                "reached": c.reached,
+            }
+            | self.task.beside.get(c.name, {})
+            for c in self.contestants
+        }
+        scores = [c.total / c.trials for c in self.contestants if c.trials]
+        others = {name: row for name, row in self.task.beside.items() if name not in table}
+        return {"performance": sum(scores) / len(scores) if scores else None, "animats": table | others}
+
+    def _score(self, contestant: Contestant) -> None:
+        trial, wanted = int(contestant.state["trial"]), self.task.trials
+        end_trial(contestant.arena, self.result, 0)
+        values = dict(zip(TRIAL.names or (), self.result.item(), strict=True))
+        self.simulation.note(contestant.name, trial=trial, **values)
+        if wanted is None or contestant.trials < wanted:
+            contestant.trials += 1
+            contestant.reached += values["reached"]
+            contestant.total += values["performance"]
+            self.done = all(other.trials == wanted for other in self.contestants)
+
+    def _release(self, i: int) -> None:
+        """Set up the trial that has just begun."""
+        simulation, contestant = self.simulation, self.contestants[i]
+        simulation.set_cylinders(i, contestant.arena.cylinders)
+        simulation.place(i, (contestant.state["x"], contestant.state["y"], simulation.poses[i, 2]))
+        contestant.metres = 0.0
+        self._show_goal(i)
+
+    def _show_goal(self, i: int) -> None:
+        state = self.contestants[i].state
+        x, y, outer, inner = (float(state[key]) for key in ("goal_x", "goal_y", "outer", "inner"))
+        reach = self.task.setup.radius + math.hypot(x, y)
+        self.simulation.set_goals(i, [Goal(x, y, min(outer, reach), inner)] if outer > 0 else [])

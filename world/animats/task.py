@@ -1,0 +1,66 @@
+"""The animats' tasks as a scenario names them: `task: gerbil-3`, or `task: {use: my.yaml, trials: 20}`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from ...bus.errors import InputError
+from ...bus.scenario import Plugin, Scenario
+from ..task import Referee, Task
+from .setup import PRESETS, load_setup, training_defaults
+
+if TYPE_CHECKING:
+    from ..simulation import Simulation
+
+
+class AnimatTask(Task):
+    """Any key of a task file may be a parameter."""
+
+    source: Plugin = {}  # a built-in task or a file, which the parameters change
+
+    def __init__(
+        self,
+        trials: Annotated[int, Meta(ge=1)] | None = None,  # that each robot is scored on; then the run ends
+        beside: dict[str, dict[str, float]] | None = None,  # more columns for the table of results, by robot
+        **changes: Any,
+    ) -> None:
+        self.trials, self.beside = trials, beside or {}
+        self.setup = load_setup(self.source, **changes)
+        self.offers = self.setup.offers()
+
+    def world_defaults(self) -> dict[str, Any]:
+        cylinders = [{"at": [x, y], "radius": radius} for x, y, radius in self.setup.cylinders()]
+        return {"radius": self.setup.radius, "cylinders": cylinders, "apart": True}
+
+    def robot_defaults(self, entry: str, engine: str) -> dict[str, Any]:
+        body = "e-puck" if engine == "pybullet" else "point"
+        return {"body": body, "sensors": ["compass", "odometry"]}
+
+    def controller_defaults(self, name: str) -> dict[str, Any]:
+        defaults = training_defaults(self.setup) if name == "thesis" else {}
+        return {key: value for key, value in defaults.items() if key != "trials"}
+
+    def check(self, scenario: Scenario) -> None:
+        setup, world = self.setup, scenario.world
+        if [(*cylinder.at, cylinder.radius) for cylinder in world.cylinders] != setup.cylinders():
+            raise InputError("the task places the cylinders; give it 'landmarks'", ("world", "cylinders"))
+        if world.radius != setup.radius:
+            raise InputError("the task sets the arena; give it the 'radius'", ("world", "radius"))
+        changing = setup.shift or setup.turn or len(set(setup.sizes())) > 1 or len(setup.angles) > 1
+        if changing and not world.apart and len(scenario.simulated()) > 1:
+            raise InputError(
+                f"{setup.name} changes for each robot's trials, so they must be apart", ("world", "apart")
+            )
+        for entry, robot in scenario.robots.items():
+            if robot.bridge is not None:
+                raise InputError(f"{setup.name} can score only simulated robots", ("robots", entry, "bridge"))
+
+    def referee(self, simulation: "Simulation") -> Referee:
+        from .referee import AnimatReferee
+
+        return AnimatReferee(self, simulation)
+
+
+Approach, Angle, MultiAngle, Gerbil1, Gerbil2, Gerbil3 = (
+    type(name.title().replace("-", ""), (AnimatTask,), {"source": name}) for name in PRESETS
+)
