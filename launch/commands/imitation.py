@@ -43,7 +43,5 @@ def ablate(
             for row in rows
         ],
     )
-    print(
-        f"\nEach row is {seeds} seeds × {paths} paths on the {file.scenario.world.engine} engine. The error is the "
-        "Fréchet distance in\nbody diameters; it is blank where at least half of the runs ended without a replay."
-    )
+    print(f"\nEach row is {seeds} seeds × {paths} paths on the {file.scenario.world.engine} engine.")
+    print("Errors are Fréchet distances in body diameters, and blank if half of the runs had no replay.")

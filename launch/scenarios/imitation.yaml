@@ -1,5 +1,4 @@
 # A learner acquires path imitation by explicitation, watches a facilitator, and retraces its path
-speed: 25                    # with --realtime or --view: a run is half an hour of the robots' time
 task:
   use: imitation
   path: random               # circle, square, eight, zigzag, orbit, or a CSV file of x,y rows in metres

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Cues = tuple[str, str]  # for the learner, and for the facilitator
 MIN_ROUNDS, MAX_ROUNDS = 3, 6
 GREETING_TICKS, PAUSE_TICKS, PARTING_TICKS = 30, 40, 60
+REST_TICKS = 200  # at most
 EPISODE_TICKS = 5000  # the most that the facilitator may take over one cue
 REPLAY_PATIENCE = 10  # times the demonstration's ticks
 DIAMETER = 2 * BODIES["mobot"].radius
@@ -57,11 +58,13 @@ class ImitationReferee(Referee):
 
     def _script(self) -> Iterator[Cues]:
         self._place(0.5j)
-        yield "rest", "rest"
+        yield from self._rest()
+        began = self.simulation.tick
         for stage in self.task.stages:
             if self.learner_says != "trained":
                 yield from self._stage(stage)
-        self.results["curriculum_ticks"] = began = self.simulation.tick - 1
+        self.results["curriculum_ticks"] = self.simulation.tick - began
+        began = self.simulation.tick
         yield from self._demonstration()
         patience = REPLAY_PATIENCE * (self.simulation.tick - began)
         yield from self._episode("rest", "clear")
@@ -84,8 +87,15 @@ class ImitationReferee(Referee):
             for side in (1, -1):
                 self._place(complex(-0.08, side * aside))
                 yield from self._episode(f"stage-{stage}", act)
-                yield "rest", "rest"
+                yield from self._rest()
             if rounds >= MIN_ROUNDS and self.learner_says != "growing":
+                return
+
+    def _rest(self) -> Iterator[Cues]:
+        """Until the learner says how far it has come. In real time that can take more than a tick."""
+        for _ in range(REST_TICKS):
+            yield "rest", "rest"
+            if self.learner_says:
                 return
 
     def _episode(self, cue: str, act: str) -> Iterator[Cues]:
