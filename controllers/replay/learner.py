@@ -1,0 +1,111 @@
+"""The controller `replay`: it acts on the filter's values, and trains the filter after each reward."""
+
+from collections import deque
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from ...bus.robot import DIRECTIONS, Senses, Stride
+from ...bus.scenario import Plugin
+from ..base import Controller, LearnedState
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .brain import Brain
+
+HORIZON = 30  # the strides before a reward that it learns from
+PATIENCE = 30  # strides without reward, after which a learning animat mixes in random runs
+RESTLESSNESS = 0.25  # the chance then that a stride begins one
+LONGEST_RUN = 8  # strides
+
+
+class ReplayLearner(Controller):
+    """A convolution animat that learns in about a hundred trials, by replaying its rewarded trials."""
+
+    needs = ("reward", "trial")
+    strides = True
+
+    def __init__(
+        self,
+        coding: Plugin | None = None,  # by default it codes its ring itself
+        hidden: Annotated[int, Meta(ge=1, le=1000)] = 32,
+        harmonics: Annotated[int, Meta(ge=1, le=15)] = 3,  # the fewer, the smoother its weights
+        compass: bool | None = None,  # by default, with landmarks. Without one the filter is symmetric
+        learn: bool = True,
+        rate: Annotated[float, Meta(gt=0, le=1)] = 0.01,
+        updates: Annotated[int, Meta(ge=1, le=10_000)] = 10,  # after each reward
+        batch: Annotated[int, Meta(ge=1, le=1000)] = 16,
+        temperature: Annotated[float, Meta(ge=1e-6, le=1e6)] = 0.02,
+    ) -> None:
+        self.coding, self.hidden, self.harmonics, self.compass = coding, hidden, harmonics, compass
+        self.learn, self.rate, self.updates, self.batch = learn, rate, updates, batch
+        self.temperature = temperature
+        self._given: LearnedState | None = None  # a state that waits for the first view
+        self._brain: Brain | None = None
+        self._trail: deque[tuple[np.ndarray, int]] = deque(maxlen=HORIZON)  # views, and the strides from them
+        self._trial: int | None = None
+        self._steps = self._run = 0  # made in this trial; left of the present random run
+        self._values: np.ndarray | None = None
+
+    @staticmethod
+    def training_defaults(sense: str, trials: int) -> dict[str, Any]:
+        return {"trials": 1000 if sense == "landmarks" else trials // 20}
+
+    def start(self) -> None:
+        for senses in Senses(0, landmarks=[0.0] * 60, reward=1), Senses(0, vision=[0.0] * 120, reward=1):
+            rehearsal = ReplayLearner()
+            rehearsal.act(senses)
+            rehearsal.act(senses)
+
+    def act(self, senses: Senses) -> Stride:
+        brain = self._brain_for(senses)
+        if senses.reward and self.learn and self._trail:
+            brain.remember(*zip(*self._trail, strict=True))
+            brain.replay(self.rng, self.updates, self.batch, self.rate)
+        if senses.reward or senses.trial != self._trial:
+            self._trail.clear()
+            self._trial, self._steps, self._run = senses.trial, 0, 0
+        view = brain.eye.view(senses)
+        self._values = brain.values(view)
+        direction = self._choose(brain, self._values)
+        self._trail.append((view, direction))
+        self._steps += 1
+        return Stride(direction)
+
+    def _choose(self, brain: "Brain", values: "np.ndarray") -> int:
+        """Straight runs search faster than a random walk, and free it from a wall that it cannot sense."""
+        if self._run:
+            self._run -= 1
+            return self._trail[-1][1]
+        if self.learn and (not brain.rewards or self._steps >= PATIENCE and self.rng.random() < RESTLESSNESS):
+            self._run = int(self.rng.integers(LONGEST_RUN))
+            return int(self.rng.integers(DIRECTIONS))
+        return int(self.rng.gumbel(values, self.temperature).argmax())  # a draw from their softmax
+
+    def values(self, senses: Senses) -> "np.ndarray":
+        """How well each direction is expected to point to the reward, from -1 to 1. Nothing is learned."""
+        brain = self._brain_for(senses)
+        return brain.values(brain.eye.view(senses))
+
+    def inspect(self) -> dict[str, Any]:
+        return {} if self._values is None else {"values": self._values.tolist()}
+
+    def get_state(self) -> LearnedState | None:
+        return self._brain.state() if self._brain else self._given
+
+    def set_state(self, state: LearnedState) -> None:
+        from .state import checked_state
+
+        self._given, self._brain = checked_state(state, self.hidden, self.harmonics), None
+        self._trail.clear()
+        self._run = 0
+
+    def _brain_for(self, senses: Senses) -> "Brain":
+        if self._brain is None:
+            from .brain import Brain
+            from .eye import Eye
+
+            eye = Eye(senses, self.coding is not None, self.harmonics, self.compass)
+            self._brain = Brain(eye, self._given) if self._given else Brain.new(eye, self.hidden, self.rng)
+        return self._brain
