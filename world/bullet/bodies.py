@@ -2,8 +2,8 @@
 
 import math
 
-from ...bus.robot import TICK, Pose
-from .client import FEET, GRAVITY, SHELL, SUBSTEPS, Client, pybullet, turned
+from ...bus.robot import Pose
+from .client import FEET, GRAVITY, SHELL, Client, pybullet, turned
 
 SHELL_HEIGHT = 0.005  # of its centre; it passes through the floor
 DENSITY = 100.0  # kg for each square metre of radius squared: a mobot weighs 1 kg and an e-puck 137 g
@@ -24,8 +24,8 @@ class Chassis:
     def place(self, pose: Pose) -> None:
         raise NotImplementedError
 
-    def drive(self, speeds: Speeds) -> None:
-        """Set the motors for the next substep."""
+    def drive(self, speeds: Speeds, dt: float) -> None:
+        """Set the motors for the next substep, of `dt` seconds."""
         raise NotImplementedError
 
     def read(self) -> tuple[float, float, float, float, float]:
@@ -91,7 +91,7 @@ class Wheeled(Chassis):
         for joint, state in enumerate(self.client.getJointStates(self.id, (0, 1))):
             self.client.resetJointState(self.id, joint, state[0], 0)
 
-    def drive(self, speeds: Speeds) -> None:
+    def drive(self, speeds: Speeds, dt: float) -> None:
         if speeds != self.speeds:
             self.speeds = speeds
             spins = speeds[0] / self.wheel, speeds[1] / self.wheel
@@ -129,9 +129,9 @@ class Omni(Chassis):
         for joint, position in enumerate(pose):
             self.client.resetJointState(self.id, joint, position, 0)
 
-    def drive(self, speeds: Speeds) -> None:
+    def drive(self, speeds: Speeds, dt: float) -> None:
         left, right, aside = speeds
-        ahead, turn, dt = (left + right) / 2, (right - left) / self.track, TICK / SUBSTEPS
+        ahead, turn = (left + right) / 2, (right - left) / self.track
         cos, sin = math.cos(self.heading + turn * dt / 2), math.sin(self.heading + turn * dt / 2)
         velocity = ahead * cos - aside * sin, ahead * sin + aside * cos, turn
         self.client.setJointMotorControlArray(

@@ -8,9 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ...bus.robot import TICK
-
-SUBSTEPS = 6  # in a tick; docs/world.md gives the accuracy
 GRAVITY = 9.81
 # Collision groups: the floor meets only feet, and obstacles meet only shells.
 FLOOR, FEET, SHELL, OBSTACLE = 4, 8, 16, 32
@@ -40,7 +37,7 @@ class Client:
         self.close = weakref.finalize(self, pybullet.disconnect, self.id)
         self.setGravity(0, 0, -GRAVITY)
         self.setPhysicsEngineParameter(
-            fixedTimeStep=TICK / SUBSTEPS, deterministicOverlappingPairs=1, solverResidualThreshold=1e-11
+            deterministicOverlappingPairs=1, contactERP=0.5, solverResidualThreshold=1e-11
         )
         floor = self.createMultiBody(
             0, self.createCollisionShape(pybullet.GEOM_PLANE), useMaximalCoordinates=True

@@ -10,9 +10,11 @@ from ..engine import Engine
 from ..grid import shapes_near
 from ..layer import Layer
 from .bodies import Omni, Speeds, Wheeled
-from .client import SUBSTEPS, Client
+from .client import Client
 from .props import Capsule, Props
 
+SUBSTEPS = 6  # in a tick, for each PACE of the fastest robot; docs/world.md gives the accuracy
+PACE = 0.35  # m/s; so nothing goes more than 6 mm into an obstacle before PyBullet notices
 ACCELERATION = 6.0  # m/s², the most that a motor is asked for; more would spin the wheels
 LOOKOUT = 0.2  # metres beyond its rim that a robot might reach in a tick, even when pushed
 
@@ -32,19 +34,20 @@ class Mover:
         self.chassis.place((self.origin[0] + self.x, self.origin[1] + self.y, self.heading))
         self.speeds: Speeds = 0.0, 0.0, 0.0
 
-    def ramp(self) -> list[Speeds]:
-        """The speeds of each substep, in a straight line from the last tick's to this one's."""
-        (left, right, aside), record = self.speeds, self.record
-        change = (
-            float(record["left"]) - left,
-            float(record["right"]) - right,
-            float(record["sideways"]) - aside,
-        )
-        share = ACCELERATION * TICK / max(ACCELERATION * TICK, *map(abs, change)) / SUBSTEPS
-        a, b, c = change[0] * share, change[1] * share, change[2] * share
-        ramp = [(left + k * a, right + k * b, aside + k * c) for k in range(1, SUBSTEPS + 1)]
-        self.speeds = ramp[-1]
-        return ramp
+    def aim(self) -> float:
+        """Take this tick's speeds, as far as the motors can reach them. Gives the tick's top speed."""
+        self.before = left, right, aside = self.speeds
+        wanted = float(self.record["left"]), float(self.record["right"]), float(self.record["sideways"])
+        change = max(abs(wanted[0] - left), abs(wanted[1] - right), abs(wanted[2] - aside))
+        self.speeds = wanted
+        if change > ACCELERATION * TICK:
+            self.speeds = self.ramped(ACCELERATION * TICK / change)
+        return max(map(abs, self.before + self.speeds))
+
+    def ramped(self, share: float) -> Speeds:
+        """The speeds this share of the way from the last tick's to this one's."""
+        (a, b, c), (left, right, aside) = self.before, self.speeds
+        return a + share * (left - a), b + share * (right - b), c + share * (aside - c)
 
     def obstacles(self) -> Iterator[Capsule]:
         grid, (x, y) = self.layer.scenery.grid, self.origin
@@ -68,7 +71,7 @@ class BulletEngine(Engine):
     def __init__(self, layers: Sequence[Layer], arena_radius: float) -> None:
         super().__init__(layers, arena_radius)
         self.client = Client()
-        self.props = Props(self.client)
+        self.props, self.dt = Props(self.client), 0.0
         shapes = np.abs(layers[0].scenery.grid[0])
         spacing = 2 * (arena_radius + float(shapes[:, :4].max(initial=0) + shapes[:, 4].max(initial=0))) + 100
         self.movers: dict[int, Mover] = {}
@@ -79,14 +82,17 @@ class BulletEngine(Engine):
 
     def step(self) -> None:
         movers = self.movers.values()
-        ramps = [(mover.chassis.drive, mover.ramp()) for mover in movers]
+        substeps = SUBSTEPS * (1 + int(max(mover.aim() for mover in movers) / PACE))
+        if (dt := TICK / substeps) != self.dt:
+            self.dt = dt
+            self.client.setTimeStep(dt)
         self.props.keep_only(capsule for mover in movers for capsule in mover.obstacles())
         for index, mover in self.movers.items():
             if math.hypot(mover.x, mover.y) + mover.chassis.radius + LOOKOUT > self.arena_radius:
                 self.props.fence(index, mover.origin, self.arena_radius, mover.bearing_ahead())
-        for substep in range(SUBSTEPS):
-            for drive, ramp in ramps:
-                drive(ramp[substep])
+        for substep in range(1, substeps + 1):
+            for mover in movers:
+                mover.chassis.drive(mover.ramped(substep / substeps), dt)
             self.client.stepSimulation()
         for mover in movers:
             mover.report()
