@@ -55,7 +55,10 @@ class ThesisLearner(Controller):
     def start(self) -> None:
         import numpy as np
 
-        ThesisLearner().act(Senses(0, coded=np.zeros((1, 60), np.float32)))
+        from ...bus.lean import compiling
+
+        with compiling("thesis"):
+            ThesisLearner().act(Senses(0, coded=np.zeros((1, 60), np.float32)))
 
     def act(self, senses: Senses) -> Stride:
         from .learning import act

@@ -148,7 +148,7 @@ def _changed(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _checked(data: dict[str, Any]) -> Setup:
     setup = convert(data, Setup)
     for key in ("noise", "edges_only", "wall", "circle"):
-        if setup.sense != "vision" and key in setup.as_data():
+        if setup.sense != "vision" and getattr(setup, key) != getattr(Setup(), key):
             raise InputError(f"applies only to vision, and {setup.name} has 'sense: landmarks'", (key,))
     if not 0.01 <= setup.sizes()[0] <= setup.sizes()[1] <= 100:  # msgspec crashes on limits in this union
         raise InputError("expected a factor from 0.01 to 100, or a range [smallest, largest]", ("size",))
