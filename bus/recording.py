@@ -1,0 +1,122 @@
+"""Read a run's log, finished or not, a chunk at a time. Reading runs none of the run's code."""
+
+import struct
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from mcap.opcode import Opcode
+from mcap.writer import MCAP0_MAGIC
+
+from .errors import InputError, unknown
+from .log import LOG_NAME, LOG_VERSION, METADATA, TICK_NANOSECONDS
+from .log_records import FIRST_RECORD, Damage, chunk_messages, metadata, records, unpack_chunk
+from .scenario import MAX_ROBOTS, Scenario
+from .topics import TOPICS
+
+LOGGED = {name: msgspec.json.Decoder(topic.record).decode for name, topic in TOPICS.items() if topic.logged}
+_NONSENSE = (Damage, struct.error, msgspec.DecodeError, ValueError, KeyError, RecursionError)
+
+
+class Recording:
+    """A run's folder, or its log. Paths in `scenario` are relative to `folder`.
+
+    `ticks`, `finished` and `damage` describe the log as far as it has been read.
+    """
+
+    def __init__(self, run: Path | str) -> None:
+        self.path = _log_in(Path(run))
+        self.folder = self.path.parent
+        try:
+            with self.path.open("rb") as file:
+                self.scenario = self._read_scenario(file)
+        except OSError as error:
+            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+        except _NONSENSE as error:
+            raise InputError(
+                f"{self.path} is damaged at its start, so nothing can be read ({error})"
+            ) from None
+        self.names = list(self.scenario.simulated())  # of the robots that states list
+        self.ticks = 0  # how many have their state
+        self.finished = False  # the logger closed the file
+        self.damage: str | None = None
+        self.place = FIRST_RECORD  # of the chunk being read; `messages` can start there again
+        self._channels: dict[int, str] = {}
+
+    def messages(
+        self, *topics: str, keep: Callable[[str, int], bool] | None = None, start: int = FIRST_RECORD
+    ) -> Iterator[Any]:
+        """The records of these topics (by default, all) as logged. Each sender's topic is in tick order.
+
+        `keep(topic, tick)` skips messages before they are decoded.
+        """
+        for topic in topics:
+            if topic not in LOGGED:
+                raise unknown("logged topic", topic, LOGGED)
+        decoders = {topic: LOGGED[topic] for topic in topics or LOGGED}
+        robots = len(self.names)
+        try:
+            for data in self._chunks(start):
+                for topic, time, begin, end in chunk_messages(data, self._channels):
+                    tick, is_state = time // TICK_NANOSECONDS, topic == "state"
+                    if is_state and tick > self.ticks:
+                        raise Damage(f"the state of tick {self.ticks} is missing")
+                    message = None
+                    if topic in decoders and (keep is None or keep(topic, tick)):
+                        message = decoders[topic](data[begin:end])
+                        if is_state and not len(message.poses) == len(message.commands) == robots:
+                            raise Damage("a state does not list every robot")
+                    if is_state and tick == self.ticks:
+                        self.ticks += 1
+                    if message is not None:
+                        yield message
+        except _NONSENSE as error:
+            self.damage = f"{error!s:.200}" if isinstance(error, Damage) else "a message makes no sense"
+
+    @property
+    def ending(self) -> str | None:
+        """For a log that has been read and is not whole, a sentence that says where it ends."""
+        holds = f"it ends after {self.ticks:,} ticks"
+        if self.damage:
+            return f"The log is damaged near byte {self.place:,} ({self.damage}), so {holds}."
+        return None if self.finished else f"The log is unfinished (the run was killed, or goes on): {holds}."
+
+    def _chunks(self, start: int) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            for offset, opcode, content in records(file, start):
+                if opcode == Opcode.CHUNK:
+                    self.place = offset
+                    yield unpack_chunk(content)
+                elif opcode == Opcode.DATA_END:
+                    self.finished = True
+                    return
+
+    def _read_scenario(self, file: BinaryIO) -> Scenario:
+        if file.read(FIRST_RECORD) != MCAP0_MAGIC:
+            raise InputError(f"{self.path} is not a mobots log; give a run's folder, or its {LOG_NAME}")
+        first = list(islice(records(file), 2))
+        if len(first) < 2:
+            raise Damage("it is cut short")
+        name, header = metadata(first[1][2]) if first[1][1] == Opcode.METADATA else (None, {})
+        if name != METADATA:
+            raise InputError(f"{self.path} is an MCAP file, but not one that mobots wrote")
+        if header["version"] != str(LOG_VERSION):
+            raise InputError(
+                f"{self.path} has log format {header['version']!r:.20}; this mobots reads {LOG_VERSION}"
+            )
+        scenario = msgspec.json.decode(header["scenario"], type=Scenario)
+        if sum(robot.count or 1 for robot in scenario.robots.values()) > MAX_ROBOTS:
+            raise Damage(f"it names more than {MAX_ROBOTS:,} robots")
+        return scenario
+
+
+def _log_in(run: Path) -> Path:
+    if not run.is_dir():
+        return run
+    if (run / LOG_NAME).exists():
+        return run / LOG_NAME
+    inner = max(run.glob(f"*/{LOG_NAME}"), key=lambda log: log.stat().st_mtime, default=None)
+    hint = f"; the newest run in it is {inner.parent}" if inner else ""
+    raise InputError(f"{run} is not a run's folder, as it has no {LOG_NAME}{hint}")
