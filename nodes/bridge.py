@@ -1,0 +1,125 @@
+"""The bridge node: stands in for the world for one real robot. The world's polls set its pace."""
+
+import math
+from time import monotonic
+from typing import NamedTuple
+
+from ..bus.control import LAUNCHER, Halt, Poll, Ready, Setup, Stop
+from ..bus.errors import under
+from ..bus.post import Post
+from ..bus.recorder import Recorder
+from ..bus.robot import TICK, Drive
+from ..bus.scenario import BODIES
+from ..bus.topics import Commands, Sensed
+from .bridges.catalogue import build_bridge
+from .bridges.driver import Driver
+from .bridges.reports import send_report
+
+ACCEPTS = Poll | Commands | Halt | Stop
+
+
+def run(post: Post, setup: Setup) -> None:
+    BridgeNode(post, setup).run()
+
+
+class Question(NamedTuple):
+    """Senses that a host has yet to answer. It gets no others meanwhile, so it never falls behind."""
+
+    tick: int
+    read_at: float
+
+
+class BridgeNode:
+    def __init__(self, post: Post, setup: Setup) -> None:
+        self.post, self.name = post, setup.robots[0]
+        robot = setup.scenario.roster()[self.name]
+        with under("robots", self.name, "bridge"):
+            bridge = build_bridge(self.name, robot)
+        self.driver = Driver(bridge, self.report, BODIES[robot.body].max_speed)
+        self.recorder = Recorder(post, realtime=True)
+        self.poll = Poll(0)
+        self.question: Question | None = None
+        self.unrecorded = False  # the current tick
+        self.sensed: Sensed | None = None
+
+    def run(self) -> None:
+        try:
+            with self.driver:
+                self.post.send(LAUNCHER, Ready(self.post.address))
+                self.serve()
+                self.record()
+        finally:
+            self.recorder.close()
+
+    def serve(self) -> None:
+        due: Poll | None = None  # served once the mailbox is empty, so that a slow robot skips old polls
+        while True:
+            wait = self.driver.expire()
+            message = self.post.receive(0 if due else None if wait == math.inf else wait + 0.001)
+            match message:
+                case Commands():
+                    self.obey(message)
+                case Poll():
+                    due = message
+                case Halt():
+                    due = None
+                    self.halt()
+                case Stop():
+                    return
+                case None if due:
+                    self.sense(due)
+                    due = None
+
+    def sense(self, poll: Poll) -> None:
+        self.record()
+        if poll.host != self.poll.host:
+            self.change_owner(poll)
+        self.poll, self.unrecorded = poll, True
+        if senses := self.driver.sense(poll.tick):
+            self.sensed = Sensed(poll.tick, {self.name: senses}, self.driver.read_at)
+            if poll.entry and not self.question:
+                self.post.send(poll.entry, self.sensed)
+                self.question = Question(poll.tick, self.driver.read_at)
+
+    def change_owner(self, poll: Poll) -> None:
+        """The last command holds just long enough for a newcomer's first, so that the robot does not jerk."""
+        if self.poll.entry:
+            self.post.forget(self.poll.entry, linger_ms=0)
+        self.question = None
+        self.driver.expires = min(self.driver.expires, monotonic() + TICK / 2)
+        if poll.entry:
+            self.post.link(poll.entry)
+        else:
+            self.driver.stop()
+
+    def obey(self, message: Commands) -> None:
+        question = self.question
+        if message.sender != self.poll.host or not question or message.tick != question.tick:
+            self.post.refuse(f"commands for tick {message.tick}, which their sender does not own")
+            return
+        self.question = None
+        command = message.robots.get(self.name)
+        if not (isinstance(command, Drive) and self.driver.drive(command, question.read_at)):
+            self.driver.stop()
+        for note in message.notes:
+            self.recorder.record("notes", note)
+        self.record()
+
+    def halt(self) -> None:
+        self.record()
+        self.driver.stop()
+        if self.question:  # its answer may still come, and must not move the robot
+            self.question = self.question._replace(read_at=-math.inf)
+
+    def record(self) -> None:
+        """Log the tick. This waits until the wheels are written, so that the logger cannot delay them."""
+        if self.sensed:
+            self.recorder.record("senses", self.sensed)
+        if self.unrecorded:
+            wheels = Commands(self.poll.tick, self.poll.host or "", {self.name: self.driver.wheels})
+            self.recorder.record("commands", wheels)
+        self.sensed, self.unrecorded = None, False
+        self.recorder.flush()
+
+    def report(self, kind: str, text: str) -> None:
+        send_report(self.post, self.poll.tick, self.name, kind, text)

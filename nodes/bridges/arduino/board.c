@@ -1,0 +1,129 @@
+// An Arduino Uno under simavr, in real time.  Usage: board FIRMWARE.elf PTY_MASTER_DESCRIPTOR
+// Reads "volts CHANNEL MILLIVOLTS", "reset" and "report" on stdin, and ends with it. Whenever an output
+// changes, or on "report", it prints the board's clock and the duty (0..255) of pins 0 to 13.
+
+#define _GNU_SOURCE
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <simavr/avr_adc.h>
+#include <simavr/avr_uart.h>
+#include <simavr/sim_avr.h>
+#include <simavr/sim_elf.h>
+
+enum { HERTZ = 16000000, PINS = 14, CHANNELS = 6, PORTB = 0x25, PORTD = 0x2B };
+static const double SLICE = 0.002;     // seconds emulated at a time
+static const double BOOT_TIME = 0.1;   // in which a bootloader would run
+static const double MAX_LAG = 0.02;    // time lost beyond this is not made up
+
+// For each PWM pin of the ATmega328P: its timer's control register, the bit that connects it, its duty.
+static const struct { int control, bit, duty; } PWM[PINS] = {
+    [3] = {0xB0, 5, 0xB4}, [5] = {0x44, 5, 0x48},  [6] = {0x44, 7, 0x47},
+    [9] = {0x80, 7, 0x88}, [10] = {0x80, 5, 0x8A}, [11] = {0xB0, 7, 0xB3},
+};
+
+static avr_t *avr;
+static int port, uart_full, millivolts[CHANNELS];
+static double board_time, boots_at;
+
+static double now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+static avr_irq_t *uart(int irq) { return avr_io_getirq(avr, AVR_IOCTL_UART_GETIRQ('0'), irq); }
+static void no_sleep(avr_t *chip, avr_cycle_count_t cycles) {}
+static void on_flow(avr_irq_t *irq, uint32_t value, void *full) { uart_full = full && value; }
+
+static void on_byte(avr_irq_t *irq, uint32_t value, void *unused) {
+  char byte = value;
+  if (write(port, &byte, 1) < 0) return;  // nobody is listening
+}
+
+static void reset(void) {
+  uint32_t flags = 0;  // no echo on our console, no sleeping
+  avr_reset(avr);
+  memset(avr->data + PORTB, 0, PORTD - PORTB + 1);
+  avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &flags);
+  uart_full = 0;
+  boots_at = board_time + BOOT_TIME;
+}
+
+static int duty(int pin) {
+  if (PWM[pin].control && avr->data[PWM[pin].control] >> PWM[pin].bit & 1) return avr->data[PWM[pin].duty];
+  return (avr->data[pin < 8 ? PORTD : PORTB] >> pin % 8 & 1) * 255;
+}
+
+static void report(int always) {
+  static int shown[PINS];
+  int duties[PINS];
+  for (int pin = 0; pin < PINS; pin++) duties[pin] = duty(pin);
+  if (!always && !memcmp(duties, shown, sizeof shown)) return;
+  if (!always) memcpy(shown, duties, sizeof shown);
+  printf("%s %.3f", always ? "report" : "change", board_time);
+  for (int pin = 0; pin < PINS; pin++) printf(" %d", duties[pin]);
+  printf("\n");
+  fflush(stdout);
+}
+
+static void obey(void) {
+  char line[64];
+  unsigned channel, value;
+  if (!fgets(line, sizeof line, stdin)) exit(0);
+  if (sscanf(line, "volts %u %u", &channel, &value) == 2 && channel < CHANNELS) millivolts[channel] = value;
+  if (!strcmp(line, "reset\n")) reset();
+  if (!strcmp(line, "report\n")) report(1);
+}
+
+static void run_slice(void) {
+  unsigned char byte;
+  board_time += SLICE;
+  if (board_time < boots_at) {
+    while (read(port, &byte, 1) == 1) {}
+    return;
+  }
+  for (int i = 0; i < CHANNELS; i++) avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_ADC_GETIRQ, i), millivolts[i]);
+  while (!uart_full && read(port, &byte, 1) == 1) avr_raise_irq(uart(UART_IRQ_INPUT), byte);
+  static avr_cycle_count_t overshoot;
+  avr_cycle_count_t end = avr->cycle + SLICE * HERTZ - overshoot;
+  while (avr->cycle < end) {
+    if (avr_run(avr) > cpu_StepDone) exit(1);  // the firmware crashed
+  }
+  overshoot = avr->cycle - end < SLICE * HERTZ ? avr->cycle - end : 0;
+}
+
+int main(int count, char **arguments) {
+  elf_firmware_t firmware = {0};
+  if (count != 3 || elf_read_firmware(arguments[1], &firmware)) return 2;
+  port = atoi(arguments[2]);
+  avr = avr_make_mcu_by_name("atmega328p");
+  avr_init(avr);
+  avr_load_firmware(avr, &firmware);
+  avr->frequency = HERTZ;
+  avr->vcc = avr->avcc = avr->aref = 5000;
+  avr->sleep = no_sleep;
+  avr_irq_register_notify(uart(UART_IRQ_OUTPUT), on_byte, NULL);
+  avr_irq_register_notify(uart(UART_IRQ_OUT_XON), on_flow, NULL);
+  avr_irq_register_notify(uart(UART_IRQ_OUT_XOFF), on_flow, &uart_full);
+  setvbuf(stdin, NULL, _IONBF, 0);
+  reset();
+
+  int was_open = 0;
+  for (double due = now();; due += SLICE) {
+    struct pollfd watched[] = {{STDIN_FILENO, POLLIN}, {port, 0}};
+    while (poll(watched, 2, 0) > 0 && watched[0].revents) obey();
+    int is_open = !(watched[1].revents & POLLHUP);
+    if (is_open && !was_open) reset();  // as DTR does on a real Uno
+    was_open = is_open;
+    run_slice();
+    report(0);
+    double ahead = due - now();
+    if (ahead > 0) usleep(ahead * 1e6);
+    if (ahead < -MAX_LAG) due = now();
+  }
+}

@@ -1,0 +1,104 @@
+"""The compiled sketch on an emulated Uno (simavr), behind a serial port of its own."""
+
+import os
+import queue
+import shutil
+import subprocess
+import threading
+import tty
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ....bus.errors import MobotsError
+from . import SKETCH
+from .bridge import LEFT_MOTOR, RIGHT_MOTOR
+
+CORE = Path("/usr/share/arduino/hardware/arduino/avr")
+CORE_FILES = (
+    "main.cpp", "HardwareSerial.cpp", "HardwareSerial0.cpp", "Print.cpp", "abi.cpp",
+    "hooks.c", "wiring.c", "wiring_analog.c", "wiring_digital.c",
+)  # fmt: skip
+INSTALL = "sudo apt install gcc libc6-dev gcc-avr avr-libc arduino-core-avr libsimavr-dev libelf-dev"
+
+
+def build(folder: Path) -> None:
+    """Compile the sketch and the emulated board into `folder`."""
+    if not (shutil.which("avr-gcc") and shutil.which("gcc") and CORE.is_dir()):
+        raise MobotsError(f"the emulator needs compilers and simavr. On Debian or Ubuntu: {INSTALL}")
+    core = CORE / "cores" / "arduino"
+    firmware = [
+        "avr-gcc", "-mmcu=atmega328p", "-DF_CPU=16000000L", "-DARDUINO=10807", "-Os", "-w", "-std=gnu++11",
+        "-fno-exceptions", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections",
+        f"-I{core}", f"-I{CORE / 'variants' / 'standard'}", *(core / name for name in CORE_FILES),
+        "-x", "c++", SKETCH, "-o", folder / "firmware.elf",
+    ]  # fmt: skip
+    board = ["gcc", "-O2", Path(__file__).with_name("board.c"), "-lsimavr", "-o", folder / "board"]
+    for command in (board, firmware):
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise MobotsError(f"could not build the emulator:\n{result.stderr}\nIt needs: {INSTALL}")
+
+
+class Outputs(NamedTuple):
+    time: float  # seconds on the board's clock, which falls behind on a busy machine
+    pins: tuple[int, ...]  # the duty of pins 0 to 13, 0..255
+
+    def motors(self, wiring: Sequence[Sequence[int]] = (LEFT_MOTOR, RIGHT_MOTOR)) -> tuple[int, ...]:
+        """What each H-bridge makes of its pins: -255..255."""
+        duties = ([255, *(self.pins[pin] for pin in motor)][-3:] for motor in wiring)
+        return tuple(enable * (forward - backward) // 255 for enable, forward, backward in duties)
+
+
+class Emulator:
+    """A context manager. `port` is the board's serial port; `changes` gets its outputs, then None."""
+
+    def __init__(self, built: Path) -> None:
+        master, slave = os.openpty()
+        tty.setraw(slave)
+        self.port = os.ttyname(slave)
+        os.close(slave)
+        os.set_blocking(master, False)
+        self.process = subprocess.Popen(
+            [built / "board", built / "firmware.elf", str(master)],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, pass_fds=[master], process_group=0,
+        )  # fmt: skip
+        os.close(master)
+        self.changes: queue.Queue[Outputs | None] = queue.Queue()
+        self._reports: queue.Queue[Outputs] = queue.Queue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        assert self.process.stdin
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+        self.process.wait()
+
+    def set_volts(self, *volts: float) -> None:
+        """The voltages on A0, A1 and so on."""
+        for channel, value in enumerate(volts):
+            self._tell(f"volts {channel} {round(value * 1000)}")
+
+    def reset(self) -> None:
+        self._tell("reset")
+
+    def outputs(self) -> Outputs:
+        self._tell("report")
+        return self._reports.get(timeout=30)
+
+    def _tell(self, line: str) -> None:
+        print(line, file=self.process.stdin, flush=True)
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as lines:
+            for line in lines:
+                match line.split():
+                    case ["change" | "report" as kind, time, *pins]:
+                        outputs = Outputs(float(time), tuple(map(int, pins)))
+                        (self.changes if kind == "change" else self._reports).put(outputs)
+        self.changes.put(None)

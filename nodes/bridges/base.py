@@ -1,0 +1,45 @@
+"""The interface of a bridge, which stands in for the simulator."""
+
+import math
+from typing import Any
+
+from ...bus.scenario import Proximity
+
+Reading = dict[str, Any]  # fields of Senses, such as {"proximity": [0.2, 0.0]}
+
+
+class Bridge:
+    """Talks to one real robot. The constructor's parameters come from the scenario; it opens nothing.
+
+    An OSError from `read` or `write` means that the link is lost: the bridge is closed and opened again.
+    """
+
+    offers: tuple[str, ...] = ("proximity",)  # the fields of Senses in every reading
+    max_speed: float = math.inf  # of a wheel, m/s
+    patience: float = 1.0  # seconds without a reading, after which the link is opened again
+    raw: tuple[float, ...] = ()  # each ray's last reading in the sensor's own unit, for calibration
+    raw_unit = "raw"
+
+    # Set before the constructor runs.
+    robot: str = "robot"
+    rays: Proximity = Proximity()
+
+    def open(self) -> None:
+        """Connect, and return once the robot is ready."""
+
+    def read(self) -> Reading | None:
+        """Ask the robot for its senses. None if it gave no fresh answer."""
+        raise NotImplementedError
+
+    def write(self, left: float, right: float) -> None:
+        """Set the wheel speeds, in m/s. The robot itself should stop 0.3 s after the last call."""
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self.write(0.0, 0.0)
+
+    def close(self) -> None:
+        """Release what `open` took. It is also called after an `open` that failed."""
+
+    def report(self, kind: str, text: str) -> None:
+        """Tell the user something, as an event of the run. Whoever drives the bridge replaces this."""

@@ -1,0 +1,37 @@
+"""Check what a robot reported before a controller sees it."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from ...bus.errors import InputError
+from ...bus.robot import Senses
+from ...bus.validation import convert
+from .base import Bridge, Reading
+
+
+def checked_senses(bridge: Bridge, reading: Reading, tick: int) -> Senses:
+    """The reading as Senses, or an InputError that says what is wrong with it."""
+    if not isinstance(reading, dict) or reading.keys() != set(bridge.offers):
+        raise InputError(f"a reading has exactly the keys {list(bridge.offers)}, got {reading!r:.120}")
+    try:
+        plain = msgspec.to_builtins(reading, enc_hook=lambda array: array.tolist())
+    except (AttributeError, TypeError, RecursionError):
+        raise InputError("a reading holds only numbers, lists and text") from None
+    senses = convert({**plain, "tick": tick}, Senses)
+    rays = len(bridge.rays.angles)
+    if len(senses.proximity) != rays or not all(0 <= value <= 1 for value in senses.proximity):
+        raise InputError(
+            f"proximity is {rays} numbers from 0 to 1, one for each of the robot's 'proximity.angles', "
+            f"got {senses.proximity!r:.120}"
+        )
+    if not _finite(plain):
+        raise InputError(f"a reading holds only finite numbers, got {reading!r:.120}")
+    return senses
+
+
+def _finite(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_finite, value.values() if isinstance(value, dict) else value))
+    return value is not None and (not isinstance(value, float) or math.isfinite(value))

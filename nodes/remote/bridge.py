@@ -1,0 +1,39 @@
+"""A robot in another program, which joins over the wire protocol."""
+
+import math
+from pathlib import Path
+
+from ...bus.errors import InputError
+from ..bridges.base import Bridge, Reading
+from ..bridges.readings import checked_senses
+from . import wire
+from .seat import Seat
+
+ANSWER_TIME = 0.2  # seconds
+
+
+class RemoteBridge(Bridge):
+    patience = math.inf  # the guest reconnects by itself
+
+    def __init__(self, listen: str, key: Path | None = None, offers: tuple[str, ...] = ()) -> None:
+        self.seat, self.offers = Seat("robot", listen, key), offers
+        self.tick = 0
+
+    def open(self) -> None:
+        self.listener = self.seat.listen(wire.Welcome(self.robot, self.rays), self.report)
+
+    def read(self) -> Reading | None:
+        self.tick += 1
+        return self.listener.ask(wire.pack("read", tick=self.tick), self.tick, self._reading, ANSWER_TIME)
+
+    def write(self, left: float, right: float) -> None:
+        self.listener.send(wire.pack("drive", tick=self.tick, left=left, right=right))
+
+    def close(self) -> None:
+        self.listener.close()
+
+    def _reading(self, kind: str, fields: wire.Fields) -> Reading:
+        if kind != "senses":
+            raise InputError(f"a robot answers with 'senses', not {kind!r:.40}")
+        checked_senses(self, fields, self.tick)
+        return fields

@@ -1,0 +1,57 @@
+"""A controller in another program, which joins over the wire protocol."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...bus.errors import InputError
+from ...bus.robot import COMMAND_LIFETIME, Command, Drive, Senses, Stride
+from ...bus.scenario import BODIES
+from ...controllers.base import Controller
+from . import wire
+from .seat import Seat
+
+if TYPE_CHECKING:
+    from ...bus.post import Post
+
+COMMANDS = {"drive": Drive, "stride": Stride}
+
+
+class RemoteController(Controller):
+    """Lock-step waits for the guest for as long as it takes. In real time, its silence is zero speed."""
+
+    def __init__(self, listen: str, key: Path | None = None, needs: tuple[str, ...] = ()) -> None:
+        self.seat, self.needs = Seat("controller", listen, key), needs
+        self.post: Post | None = None
+        self.tick = 0
+
+    def attach_post(self, post: "Post") -> None:
+        """The host's own link to the launcher: while `act` waits, nobody empties the outbox."""
+        self.post = post
+
+    def start(self) -> None:
+        body = next(name for name, body in BODIES.items() if body == self.body)
+        welcome = wire.Welcome(self.robot, self.rays, body, self.run_seed)  # pyright: ignore[reportArgumentType]
+        self.listener = self.seat.listen(welcome, self._report)
+
+    def act(self, senses: Senses) -> Command:
+        self.tick = senses.tick
+        patience = COMMAND_LIFETIME - senses.age if senses.age else math.inf
+        return self.listener.ask(wire.pack("senses", senses), senses.tick, _command, patience) or Drive()
+
+    def close(self) -> None:
+        self.listener.close()
+
+    def _report(self, kind: str, text: str) -> None:
+        from ..bridges.reports import send_report
+
+        if self.post:
+            send_report(self.post, self.tick, self.robot, kind, text)
+        else:
+            self.say(text)
+
+
+def _command(kind: str, fields: wire.Fields) -> Command:
+    if kind not in COMMANDS:
+        raise InputError(f"a controller answers with 'drive' or 'stride', not {kind!r:.40}")
+    return wire.as_record(fields, COMMANDS[kind])

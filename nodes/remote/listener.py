@@ -1,0 +1,146 @@
+"""The run's end of the wire: it admits one guest, and puts questions to it."""
+
+import math
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import zmq
+from msgspec.structs import asdict
+from zmq.utils import z85
+
+from ...bus.errors import InputError, MobotsError
+from ...bus.keys import RunKey
+from . import wire
+from .sockets import wire_socket
+
+T = TypeVar("T")
+SEAT_KEPT = 1.0  # seconds of silence, after which another guest may take over
+
+
+class Listener:
+    """`report(kind, text)` gets arrivals, and every message that is refused."""
+
+    def __init__(
+        self,
+        address: str,
+        key: RunKey | None,
+        role: wire.Role,
+        welcome: wire.Welcome,
+        report: Callable[[str, str], None],
+    ) -> None:
+        self.key, self.role, self.report = key, role, report
+        self.welcome = wire.pack("welcome", welcome, rays=asdict(welcome.rays))
+        self.guest: bytes | None = None
+        self.heard_at = -math.inf
+        self.context = zmq.Context()
+        # CURVE admits any key unless something answers here, so this comes first.
+        self.doorman = self.context.socket(zmq.REP)
+        self.doorman.bind("inproc://zeromq.zap.01")
+        self.socket = wire_socket(self.context, zmq.ROUTER, address, key)
+        self.socket.router_mandatory = True
+        self.socket.zap_domain = b"mobots"  # without keys too: it shuts out what only resembles old ZeroMQ
+        if key:
+            self.socket.curve_server = True
+        self.poller = zmq.Poller()
+        self.poller.register(self.doorman, zmq.POLLIN)
+        self.poller.register(self.socket, zmq.POLLIN)
+        try:
+            self._bind(address)
+        except (zmq.ZMQError, OSError) as error:
+            self.close()
+            raise MobotsError(f"cannot listen on {address}: {error.strerror}") from None
+
+    def ask(
+        self, question: bytes, tick: int, parse: Callable[[str, wire.Fields], T], seconds: float
+    ) -> T | None:
+        """The guest's answer for this tick, if it comes in time. A guest that arrives is asked too."""
+        deadline, asked = time.monotonic() + seconds, None
+        while (remaining := deadline - time.monotonic()) > 0:
+            if self.guest != asked:
+                self.send(question)
+                asked = self.guest
+            ready = dict(self.poller.poll(math.ceil(min(remaining, 3600) * 1000)))
+            if self.doorman in ready:
+                self._check_key()
+            if self.socket in ready:
+                sender, *frames = self.socket.recv_multipart()
+                try:
+                    kind, fields = wire.unpack(frames)
+                    if kind == "hello":
+                        self._greet(sender, fields)
+                    elif sender != self.guest:
+                        raise InputError("say hello first")
+                    else:
+                        self.heard_at = time.monotonic()
+                        answered, answer = wire.take_tick(fields), parse(kind, fields)
+                        if answered == tick:
+                            return answer
+                        raise InputError("the answer is late, or its 'tick' is wrong")
+                except InputError as error:
+                    self._refuse(sender, ": ".join(map(str, (*error.key, error)))[:300])
+        return None
+
+    def send(self, message: bytes) -> None:
+        if self.guest and not self._send(self.guest, message):
+            self.guest = None
+
+    def close(self) -> None:
+        self.send(wire.pack("bye"))
+        self.socket.close()
+        self.doorman.close()
+        self.context.term()
+
+    def _greet(self, sender: bytes, fields: wire.Fields) -> None:
+        if fields.get("role") != self.role:
+            raise InputError(f"this address is for the role '{self.role}'")
+        if sender != self.guest:
+            if self.guest and time.monotonic() < self.heard_at + SEAT_KEPT:
+                raise InputError(f"another {self.role} has joined already")
+            if not self._send(sender, self.welcome):
+                return
+            self.guest = sender
+            self.report("say", f"a {self.role} has joined")
+        self.heard_at = time.monotonic()
+
+    def _refuse(self, sender: bytes, reason: str) -> None:
+        self._send(sender, wire.pack("refused", reason=reason))
+        self.report("refused", reason)
+
+    def _send(self, receiver: bytes, message: bytes) -> bool:
+        try:
+            self.socket.send(receiver, zmq.SNDMORE | zmq.NOBLOCK)
+            self.socket.send(message, zmq.NOBLOCK)
+        except zmq.ZMQError:  # it has gone, or reads nothing
+            return False
+        return True
+
+    def _check_key(self) -> None:
+        """Answer one request of ZeroMQ's authentication protocol (ZAP, RFC 27)."""
+        version, request, _, origin, _, _, *credentials = self.doorman.recv_multipart()
+        known = not self.key or any(z85.encode(c).decode() in self.key.allowed.values() for c in credentials)
+        self.doorman.send_multipart([version, request, b"200" if known else b"400", b"", b"", b""])
+        if not known:
+            self.report("refused", f"a key that is not allowed, from {origin.decode(errors='replace')}")
+
+    def _bind(self, address: str) -> None:
+        if address.startswith("ipc://"):
+            _check_vacant(Path(address.removeprefix("ipc://")))
+        before = os.umask(0o077)
+        try:
+            self.socket.bind(address)
+        finally:
+            os.umask(before)
+
+
+def _check_vacant(path: Path) -> None:
+    """ZeroMQ would delete whatever has this path, be it another run's socket or a document."""
+    if os.path.lexists(path) and not path.is_socket():
+        raise OSError(0, "a file has that name")
+    with socket.socket(socket.AF_UNIX) as probe, suppress(FileNotFoundError, ConnectionRefusedError):
+        probe.connect(str(path))
+        raise OSError(0, "Address already in use")

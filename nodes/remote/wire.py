@@ -1,0 +1,105 @@
+"""The messages and addresses of the public wire protocol, which docs/protocol.md describes."""
+
+import ipaddress
+import re
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from ...bus.errors import InputError
+from ...bus.scenario import Count, Proximity
+from ...bus.topics import WIRE_VERSION
+from ...bus.validation import convert
+
+MAX_MESSAGE = 1_000_000  # bytes
+MAX_IPC_PATH = 103  # bytes, on macOS
+HELLO_EVERY = 0.5  # seconds of silence, after which a guest announces itself
+HEARTBEAT_MS, LINK_TIMEOUT_MS = 500, 3000  # ZeroMQ's own, which finds a cut link
+
+Role = Literal["robot", "controller"]
+Fields = dict[str, Any]
+T = TypeVar("T", bound=Struct)
+
+
+class Welcome(Struct):
+    robot: str
+    rays: Proximity
+    body: Literal["mobot", "e-puck", "omni", "point"] = "mobot"
+    seed: Count = 0
+
+
+def pack(kind: str, record: Struct | None = None, **fields: Any) -> bytes:
+    """One flat map: the version, the type, the record's fields and any others."""
+    own = msgspec.to_builtins(record, enc_hook=lambda array: array.tolist()) if record else {}
+    return msgspec.msgpack.encode({"v": WIRE_VERSION, "type": kind, **own, **fields})
+
+
+def unpack(frames: list[bytes]) -> tuple[str, Fields]:
+    """A message's type and other fields, or an InputError with the reason to refuse it."""
+    if len(frames) != 1:
+        raise InputError(f"a message is one frame from a DEALER socket, got {len(frames)} frames")
+    if len(frames[0]) > MAX_MESSAGE:
+        raise InputError(f"a message has at most {MAX_MESSAGE:,} bytes")
+    try:
+        fields = msgspec.msgpack.decode(frames[0], type=Fields)
+    except (msgspec.DecodeError, ValueError, TypeError, RecursionError, OverflowError):
+        raise InputError("a message is a MessagePack map with text keys") from None
+    if not all(_shallow(value, 3) for value in fields.values()):
+        raise InputError("a message is nested too deeply")
+    version, kind = fields.pop("v", None), fields.pop("type", None)
+    if type(version) is not int or version != WIRE_VERSION:
+        raise InputError(f"this end speaks version {WIRE_VERSION}, but 'v' is {version!r:.20}")
+    if not isinstance(kind, str):
+        raise InputError("a message needs a 'type'")
+    return kind, fields
+
+
+def _shallow(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return True
+    items = [*value, *value.values()] if isinstance(value, dict) else value
+    return levels > 0 and all(_shallow(item, levels - 1) for item in items)
+
+
+def as_record(fields: Fields, kind: type[T]) -> T:
+    """Unlike msgspec alone, this refuses a misspelt key, which would stand for a wheel at rest."""
+    if strange := fields.keys() - set(kind.__struct_fields__):
+        raise InputError(
+            f"unknown key {min(strange)!r:.40}; the keys are {', '.join(kind.__struct_fields__)}"
+        )
+    return convert(fields, kind)
+
+
+def take_tick(fields: Fields) -> int:
+    tick = fields.pop("tick", None)
+    if type(tick) is not int:
+        raise InputError("needs the whole number 'tick' of the message that it answers")
+    return tick
+
+
+def endpoint(address: str, has_key: bool) -> str:
+    """The address for ZeroMQ. Without a key, it must not leave this machine."""
+    if address.startswith("ipc://"):
+        path = address.removeprefix("ipc://")
+        if not 0 < len(path.encode()) <= MAX_IPC_PATH or path[0] in "@*":
+            raise InputError(f"an ipc address names a file, with a path of at most {MAX_IPC_PATH} bytes")
+        return address
+    parts = re.fullmatch(r"(?:tcp://)?([\w.*-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", address)
+    if not parts or not 0 < int(parts[2]) < 65536:
+        raise InputError(
+            f"expected an address such as tcp://127.0.0.1:5600 or ipc://robot.sock, got '{address}'"
+        )
+    host = "127.0.0.1" if parts[1].lower() == "localhost" else parts[1]
+    if not has_key and not _is_loopback(host):
+        raise InputError(
+            f"{address} reaches beyond this machine, so it needs a key. `mobots keys NAME` makes them"
+        )
+    return f"tcp://{host}:{parts[2]}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
