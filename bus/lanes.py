@@ -3,7 +3,8 @@
 In a `@lean` kernel, `load(array, start, 16)` gives 16 lanes, and + - * / work lane by lane, also with a
 number. Unlike in a loop that the compiler vectorises, the order of every sum is fixed, so a kernel gives
 the same bits wherever it is inlined. Callers leave out the argument `builder`. Positions count through
-the flattened array, and are not checked.
+the flattened array, and are not checked. Lanes that outlive a branch or a turn of a loop are fast only if
+their width is a power of 2.
 """
 
 import math
@@ -50,7 +51,7 @@ def pick(builder: Any, array: Any, start: Any, table: Any, first: Any, width: An
 
 @operation(of_width)
 def repeat(builder: Any, pattern: Any, width: Any) -> Any:
-    """A number, or a few lanes, over and over."""
+    """A number or lanes, over and over, or cut short."""
     if pattern.type == FLOAT:
         return spread(builder, pattern, width=width.constant)[0]
     return shuffle(builder, pattern, (i % pattern.type.count for i in range(width.constant)))

@@ -14,7 +14,8 @@ LANDMARK_RECEPTORS = 60
 VISION_RECEPTORS = 120
 LANDMARK_RADIUS = 0.1  # the landmark ring reports distance as the angle that this radius would subtend
 WALL_SHADE, CIRCLE_SHADE = 0.2, 0.7  # outside a task, which draws its own
-_SECTORS = np.arange(VISION_RECEPTORS, dtype=np.float32)
+WIDE = 128  # lanes that hold the vision ring while it is worked on
+_SECTORS = np.arange(WIDE, dtype=np.float32)
 _START, _END, _DEPTH = range(3)  # columns of `arcs`
 
 
@@ -58,7 +59,7 @@ def see_circles(
         arcs[k, _START] = _in_receptors(dx * tangent + dy * radius, dy * tangent - dx * radius, len(ring))
         arcs[k, _END] = _in_receptors(dx * tangent - dy * radius, dy * tangent + dx * radius, len(ring))
         arcs[k, _DEPTH] = tangent  # orders discs that do not overlap, along any ray that meets both
-    image, sectors = repeat(wall, VISION_RECEPTORS), load(_SECTORS, 0, VISION_RECEPTORS)
+    image, sectors = repeat(wall, WIDE), load(_SECTORS, 0, WIDE)
     start = 0.0
     while start < VISION_RECEPTORS and not edges_only:
         nearest, end = _visible_at(start, arcs)
@@ -66,7 +67,7 @@ def see_circles(
             cover = larger(smaller(end - sectors, 1.0) - larger(start - sectors, 0.0), 0.0)
             image = fma(cover, shades[nearest] - wall, image)
         start = end
-    store(ring, 0, image)
+    store(ring, 0, repeat(image, VISION_RECEPTORS))
     for k in range(len(cylinders) if edges_only else 0):
         for outermost in math.ceil(arcs[k, _START] - 0.5), math.ceil(arcs[k, _END] - 1.5):
             receptor = outermost % VISION_RECEPTORS

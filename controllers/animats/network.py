@@ -79,20 +79,15 @@ def forward(net: Network) -> None:
     units, inputs = net.weights.shape
     hidden = len(net.output) - 1
     total = repeat(net.output[hidden], LANES)
+    if net.receptors == DENSE:
+        _convolve(net)
     for unit in range(units):
         start, bias = unit * inputs, net.weights[unit, inputs + BIAS]
         if net.shown[0] >= 0:
             bias += net.weights[unit, inputs + GOAL + net.shown[0]]
         drive = load(net.weights, start + inputs + COMPASS, LANES) + bias
         if net.receptors == DENSE:
-            products = repeat(0.0, _SPAN)  # 8 partial sums for each direction
-            for row in range(net.rows):
-                for tap in range(0, net.width, _SPACING):
-                    taps = repeat(load(net.weights, start + row * net.width + tap, _SPACING), _SPAN)
-                    products = fma(
-                        load(net.seen, row * net.seen.shape[1] + LANES + tap, _SPAN), taps, products
-                    )
-            drive += sums(products, LANES)
+            drive += load(net.activity, unit * LANES, LANES)
         for entry in range(net.shown[1]):
             row, receptor = net.entries[entry, 0], net.entries[entry, 1]
             picked = pick(net.weights, start + row * net.width, net.taps, receptor * LANES, LANES)
@@ -104,6 +99,25 @@ def forward(net: Network) -> None:
         else:
             total = drive
     store(net.activity, hidden * LANES, load(_USED, 0, LANES) / (1.0 + exp(0.0 - total)))
+
+
+@lean
+def _convolve(net: Network) -> None:
+    """Put each unit's weighted sum of the dense rows in `net.activity`. Two at a time share their loads."""
+    units, inputs = net.weights.shape
+    for unit in range(0, units, 2):
+        partner = min(unit + 1, units - 1)
+        own = other = repeat(0.0, _SPAN)  # 8 partial sums for each direction
+        for row in range(net.rows):
+            for tap in range(0, net.width, _SPACING):
+                values, at = (
+                    load(net.seen, row * net.seen.shape[1] + LANES + tap, _SPAN),
+                    row * net.width + tap,
+                )
+                own = fma(values, repeat(load(net.weights, unit * inputs + at, _SPACING), _SPAN), own)
+                other = fma(values, repeat(load(net.weights, partner * inputs + at, _SPACING), _SPAN), other)
+        store(net.activity, unit * LANES, sums(own, LANES))
+        store(net.activity, partner * LANES, sums(other, LANES))
 
 
 @lean

@@ -11,7 +11,7 @@ from ...bus.lean import lean
 from ...bus.robot import STRIDE
 from ...bus.streams import new_stream, uniform
 from ..geometry import stride_from
-from ..rings import LANDMARK_RECEPTORS, VISION_RECEPTORS, see_circles, see_landmarks
+from ..rings import LANDMARK_RECEPTORS, VISION_RECEPTORS, WIDE, see_circles, see_landmarks
 from .noise import COARSE_SD, add_noise, normal_quantiles
 from .setup import Setup
 
@@ -73,7 +73,7 @@ def new_arena(setup: Setup, seed: int, clearance: float = 0.0, walls: np.ndarray
         np.array(goals, float).reshape(-1, 4), np.zeros((count, 3)),
         np.zeros((0, 4)) if walls is None else walls, np.zeros(count),
         aligned_zeros(VISION_RECEPTORS if vision else LANDMARK_RECEPTORS), new_stream(seed),
-        np.zeros((count, 3)), aligned_zeros(2 * VISION_RECEPTORS), normal_quantiles(),
+        np.zeros((count, 3)), aligned_zeros(2 * WIDE), normal_quantiles(),
     )  # fmt: skip
     begin_trial(arena)
     if arena.state[0]["fewest"] < 0:

@@ -8,7 +8,7 @@ import numpy as np
 from ...bus.lanes import fma, load, repeat, store
 from ...bus.lean import lean
 from ...bus.streams import random_bits
-from ..rings import VISION_RECEPTORS
+from ..rings import VISION_RECEPTORS, WIDE
 
 COARSE_SD = 0.33  # before smoothing, which leaves 0.1
 _BITS = 12  # for each draw, so that one random word gives five
@@ -28,15 +28,15 @@ def normal_quantiles() -> np.ndarray:
 def add_noise(
     ring: np.ndarray, sd: float, coarse: bool, stream: np.ndarray, quantiles: np.ndarray, draws: np.ndarray
 ) -> None:
-    """Gaussian noise on each receptor, smoothed round the ring if `coarse`. `draws` (240) is scratch space."""
+    """Gaussian noise on each receptor, smoothed round the ring if `coarse`. `draws` (256) is scratch."""
     for first in range(0, VISION_RECEPTORS, 5):
         bits = random_bits(stream)
         for i in range(5):
             draws[np.uint64(first + i)] = quantiles[bits >> np.uint64(_BITS * i) & np.uint64(2**_BITS - 1)]
-    noise = load(draws, 0, VISION_RECEPTORS)
+    noise = load(draws, 0, WIDE)
     if coarse:
         store(draws, VISION_RECEPTORS, noise)
-        noise = repeat(0.0, VISION_RECEPTORS)
+        noise = repeat(0.0, WIDE)
         for i in range(len(_SMOOTHING)):
-            noise = fma(load(draws, i, VISION_RECEPTORS), _SMOOTHING[i], noise)
-    store(ring, 0, fma(noise, sd, load(ring, 0, VISION_RECEPTORS)))
+            noise = fma(load(draws, i, WIDE), _SMOOTHING[i], noise)
+    store(ring, 0, fma(repeat(noise, VISION_RECEPTORS), sd, load(ring, 0, VISION_RECEPTORS)))
