@@ -1,0 +1,75 @@
+"""What the figures share: axes, the arena, and one fixed scene of a task whose trials vary."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Annulus, Circle
+
+from ...bus.topics import Goal
+from ...world.animats.setup import Setup, load_setup
+
+GOAL_COLOUR = "#2ca02c"
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def literal(text: str) -> str:
+    """A user's text for a label: matplotlib would read $...$ as maths, and hide a leading _ in a legend."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def still(setup: Setup, **settings: Any) -> dict[str, Any]:
+    """`settings`, after those that make every trial alike. The intensities are the thesis's usual ones."""
+    fixed: dict[str, Any] = {"shift": 0, "turn": 0, "size": fmean(setup.sizes())}
+    if setup.sense == "vision":
+        fixed |= {"wall": 0.2, "circle": 0.7}
+    if len(setup.angles) > 1:
+        fixed["only_goal"] = setup.only_goal or 1
+    return fixed | settings
+
+
+def draw_arena(
+    ax: Axes, radius: float, cylinders: Iterable[Sequence[float]], goals: Iterable[Goal] = ()
+) -> None:
+    for goal in goals:
+        ring = ((goal.x, goal.y), goal.outer, goal.outer - goal.inner)
+        ax.add_patch(Annulus(*ring, color=GOAL_COLOUR, alpha=0.25, linewidth=0))
+    for x, y, size in cylinders:
+        ax.add_patch(Circle((x, y), size, color="0.25", linewidth=0, zorder=3))
+    ax.add_patch(Circle((0, 0), radius, fill=False, color="0.5", linewidth=0.8))
+    reach = (-1.02 * radius, 1.02 * radius)
+    ax.set(xlim=reach, ylim=reach, aspect="equal", xlabel="x (m)", ylabel="y (m)")
+    ax.spines[:].set_visible(False)
+
+
+def draw_task(ax: Axes, setup: Setup, scene: dict[str, Any]) -> None:
+    setup = load_setup(setup, **scene)
+    goals = setup.goals()
+    shown = [goals[setup.only_goal - 1]] if setup.only_goal and len(goals) > 1 else goals
+    draw_arena(ax, setup.radius, setup.cylinders(), shown)
+
+
+def draw_paths(ax: Axes, paths: Sequence[np.ndarray]) -> None:
+    """A dot marks each start."""
+    colours = [f"C{index % 10}" for index in range(len(paths))]
+    ax.add_collection(LineCollection(paths, colors=colours, linewidths=0.9, alpha=0.85), autolim=False)
+    ax.scatter([path[0][0] for path in paths], [path[0][1] for path in paths], s=9, c=colours or None)
+
+
+def grid(radius: float, cylinders: Iterable[Sequence[float]], across: int) -> tuple[np.ndarray, np.ndarray]:
+    """Places (across, across, 2) as [y, x] on a square that holds the arena, and which are free ground."""
+    places = np.stack(np.meshgrid(*[np.linspace(-radius, radius, across)] * 2), axis=-1)
+    free = np.linalg.norm(places, axis=-1) <= radius
+    for x, y, size in cylinders:
+        free &= np.linalg.norm(places - (x, y), axis=-1) > size
+    return places, free

@@ -1,0 +1,66 @@
+"""From a user's words to the animats and the arrangement of a probe."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...bus.errors import InputError, unknown
+from ...bus.plugins import label
+from ..training import Animat, as_animat, plan_test
+from .arrangements import ARRANGEMENTS, GERBIL_TASKS, Arrangement, Point
+from .scorecard import RIVALS, learned, train_rivals
+
+NUMBER = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
+POINT = re.compile(rf"(?<![^\s(\[;]){NUMBER}\s*,\s*{NUMBER}(?![\d.]|,\S)")
+
+
+def parse_points(text: str) -> list[Point]:
+    """From "x,y x,y". Brackets, and commas or semicolons between the pairs, do no harm."""
+    text = text.replace("−", "-")
+    if POINT.sub("", text).strip(" \t\n()[];,"):
+        raise InputError(
+            f'--landmarks {text!r}: expected pairs in metres, with decimal points, as in "-0.3,0 0.3,0"'
+        )
+    return [(float(x), float(y)) for x, y in POINT.findall(text)]
+
+
+def load_animat(subject: str, task: str | None, learner: str | None, coding: str | None) -> Animat:
+    """A policy file or a controller, checked against its task."""
+    animat = as_animat(subject, learner, coding)
+    plan = plan_test(animat, task, **({"coding": coding} if coding else {}))
+    return replace(animat, learner=plan.learner, task=plan.setup)
+
+
+def find_arrangement(name: str, animats: Sequence[Animat]) -> Arrangement:
+    tasks = _gerbil_tasks(animats)
+    if len(tasks) > 1:
+        raise InputError(
+            f"an arrangement belongs to one task, and these policies learned {' and '.join(tasks)}"
+        )
+    choices = {each.name: each for each in ARRANGEMENTS if each.task == tasks[0]}
+    choices.setdefault(
+        "unchanged", Arrangement("unchanged", tasks[0], tuple(c[:2] for c in animats[0].setup.cylinders()))
+    )
+    if name.lower() not in choices:
+        raise unknown(f"arrangement of {tasks[0]}", name, choices)
+    return choices[name.lower()]
+
+
+def with_rivals(animats: Sequence[Animat], seed: int) -> dict[str, list[Animat]]:
+    """The columns of a scorecard: one for each learner and coding, then the rival models not among them."""
+    tasks = _gerbil_tasks(animats)
+    models: dict[str, list[Animat]] = {}
+    for animat in animats:
+        coding = animat.controller.coding
+        models.setdefault(label(animat.plugin) + (f", {label(coding)}" if coding else ""), []).append(animat)
+    return models | train_rivals(tasks, seed, [rival for rival in RIVALS if rival not in models])
+
+
+def _gerbil_tasks(animats: Sequence[Animat]) -> list[str]:
+    for animat in animats:
+        if not learned(animat, animat.setup.name):
+            raise InputError(
+                f"the gerbils' arrangements are for the landmarks and goals of {', '.join(GERBIL_TASKS)}, "
+                f"but a policy learned others ({animat.setup.name}). Give your own arrangement with --landmarks"
+            )
+    return sorted({animat.setup.name for animat in animats})

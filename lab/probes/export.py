@@ -1,0 +1,79 @@
+"""A probe's results as files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...bus.errors import InputError
+from ..report.page import Page, new_figure, save_figure
+from ..report.spreadsheet import write_csv
+from .arrangements import ARRANGEMENTS, Point, format_points
+from .scorecard import Scorecard
+from .search import Search
+
+
+def check_free(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose another --out")
+
+
+def export_search(search: Search, folder: Path, gerbils: Sequence[Point] = ()) -> Path:
+    """histogram.csv (the bins that were visited), paths.csv, peaks.csv and search.png."""
+    from ..analysis import plot_search
+
+    centres = search.centres.round(4).tolist()
+    bins = ((centres[i], centres[j], search.histogram[i, j]) for i, j in np.argwhere(search.histogram))
+    places = (
+        (walk, step, *at)
+        for walk, path in enumerate(search.paths)
+        for step, at in enumerate(path.round(4).tolist())
+    )
+    write_csv(folder / "histogram.csv", ["x", "y", "share"], bins)
+    write_csv(folder / "paths.csv", ["walk", "step", "x", "y"], places)
+    write_csv(folder / "peaks.csv", ["x", "y", "share"], [(*peak.at, peak.share) for peak in search.peaks])
+    figure = new_figure(5, 5)
+    plot_search(search, figure.subplots(), gerbils)
+    save_figure(figure, folder / "search.png")
+    return folder
+
+
+def export_scorecard(card: Scorecard, folder: Path) -> Path:
+    """scorecard.csv, peaks.csv and report.html."""
+    write_csv(folder / "scorecard.csv", *card.table())
+    peaks = [
+        (row["model"], row["task"], row["probe"], row["dark"], *peak.at, peak.share)
+        for row in card.rows()
+        for peak in row["peaks"]
+    ]
+    write_csv(folder / "peaks.csv", ["model", "task", "probe", "dark", "x", "y", "share"], peaks)
+    page = Page("Probe scorecard")
+    add_scorecard(page, card)
+    return page.save(folder / "report.html")
+
+
+def add_scorecard(page: Page, card: Scorecard) -> None:
+    from ..analysis import plot_search
+    from ..report.panels import name_map, new_panels
+
+    page.table(*card.table())
+    page.paragraph(
+        "As gerbils: each place where gerbils search has a peak within 15 cm, and no other peak exceeds half the "
+        "weakest of those. Partly: the strongest peak is at one of their places. Rings mark those places."
+    )
+    for arrangement in ARRANGEMENTS:
+        searches = {
+            model: found for model in card.models if (found := card.searches.get((model, arrangement, False)))
+        }
+        if not searches:
+            continue
+        figure, panels = new_panels(len(searches), 4, 2.4, 2.6)
+        for ax, (model, search) in zip(panels, searches.items(), strict=True):
+            name_map(plot_search(search, ax, arrangement.gerbils), model)
+        page.heading(f"{arrangement.task}, {arrangement.name}", 3)
+        gerbils = (
+            f"Gerbils search at {format_points(arrangement.gerbils)}"
+            if arrangement.gerbils
+            else "No gerbil was tested"
+        )
+        page.figure(figure, f"{gerbils}. The thesis's vector-coded animat searches {arrangement.thesis}.")

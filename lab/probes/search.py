@@ -1,0 +1,96 @@
+"""Where a set of walks spent its time: the histogram, its peaks, and whether they are the gerbils'."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from scipy.ndimage import gaussian_filter, maximum_filter
+from scipy.spatial import KDTree
+
+from .arrangements import Point
+
+BIN = 0.02  # metres
+MAX_BINS = 1001  # a side; the bins of a larger arena grow
+BLUR = 0.05  # the standard deviation with which the histogram is smoothed: half a stride
+APART = 0.2  # a peak is the highest point within this distance
+NEAR = 0.15  # how far from a peak time counts for it, and a place counts as found
+LEAST_SHARE = 0.03  # walking at random in the gerbils' arena gives a place 0.014
+
+
+class Peak(Struct, frozen=True):
+    at: Point
+    share: float  # of all the time
+
+
+@dataclass(frozen=True)
+class Search:
+    paths: np.ndarray  # (walks, steps + 1, 2), metres; each starts where it was released
+    cylinders: Sequence[tuple[float, float, float]]  # x, y, radius
+    radius: float  # of the arena
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """The bins' centres along either axis. One lies at 0."""
+        width = max(BIN, 2 * self.radius / (MAX_BINS - 1))
+        half = math.ceil(self.radius / width)
+        return np.arange(-half, half + 1) * width
+
+    @cached_property
+    def histogram(self) -> np.ndarray:
+        """The share of strides that ended in each bin, as [x, y]."""
+        reach = self.centres[-1] + self._width / 2
+        counts, _, _ = np.histogram2d(*self._visits.T, bins=len(self.centres), range=[[-reach, reach]] * 2)
+        return counts / len(self._visits)
+
+    @cached_property
+    def smoothed(self) -> np.ndarray:
+        return gaussian_filter(self.histogram, BLUR / self._width, mode="constant")
+
+    @property
+    def peaks(self) -> list[Peak]:
+        """The maxima that hold at least LEAST_SHARE of the time, strongest first."""
+        return [peak for peak in self._maxima if peak.share >= LEAST_SHARE]
+
+    def matches(self, places: Sequence[Point]) -> bool:
+        """Whether each place has a peak NEAR it, and no other maximum exceeds half the weakest of those."""
+        found = [next((p for p in self.peaks if math.dist(p.at, place) <= NEAR), None) for place in places]
+        weakest = min(peak.share if peak else 0.0 for peak in found)
+        return weakest > 0 and all(peak.share <= weakest / 2 for peak in self._maxima if peak not in found)
+
+    def grade(self, places: Sequence[Point]) -> str:
+        """Against the gerbils' places. It is "partly" if it does not match, but the strongest peak is at one."""
+        if self.matches(places):
+            return "as gerbils"
+        strongest = self.peaks[:1]
+        return (
+            "partly"
+            if any(math.dist(p.at, place) <= NEAR for p in strongest for place in places)
+            else "differs"
+        )
+
+    @cached_property
+    def _maxima(self) -> list[Peak]:
+        reach = max(1, round(APART / self._width))
+        # Few bins top their eight neighbours, and only those need comparing with the whole disc.
+        candidates = np.argwhere((self.smoothed > 0) & (self.smoothed == maximum_filter(self.smoothed, 3)))
+        disc = np.argwhere(np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= reach)
+        heights = np.pad(self.smoothed, reach)
+        places: list[Point] = []
+        for i, j in candidates:
+            if heights[i + reach, j + reach] == heights[disc[:, 0] + i, disc[:, 1] + j].max():
+                places.append((round(float(self.centres[i]), 3), round(float(self.centres[j]), 3)))
+                heights[i + reach, j + reach] = np.inf  # so that a tie gives one peak
+        _, nearest = KDTree(places).query(self._visits, distance_upper_bound=max(NEAR, self._width))
+        shares = np.bincount(nearest, minlength=len(places)) / len(self._visits)
+        return sorted(map(Peak, places, shares.tolist()), key=lambda peak: -peak.share)
+
+    @property
+    def _visits(self) -> np.ndarray:
+        return self.paths[:, 1:].reshape(-1, 2)
+
+    @property
+    def _width(self) -> float:
+        return float(self.centres[1] - self.centres[0])

@@ -1,0 +1,41 @@
+"""The process in which a worker runs its jobs: one line of JSON in, one out."""
+
+import os
+import signal
+import sys
+from pkgutil import resolve_name
+from queue import SimpleQueue
+from threading import Thread
+from typing import BinaryIO
+
+import msgspec
+
+from ...bus.plugins import users_traceback
+from .jobs import Job, Outcome
+
+
+def main() -> None:
+    # Jobs may print or read; neither may touch the pipes to the worker.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    while True:
+        outcome = _run(jobs.get())
+        sys.stdout.flush()
+        replies.write(msgspec.json.encode(outcome) + b"\n")
+        replies.flush()
+
+
+def _listen(requests: BinaryIO, jobs: SimpleQueue[Job]) -> None:
+    for line in requests:
+        jobs.put(msgspec.json.decode(line, type=Job))
+    os.killpg(os.getpid(), signal.SIGKILL)  # the worker has died
+
+
+def _run(job: Job) -> Outcome:
+    try:
+        return resolve_name(job.function)(**job.arguments, **job.logistics)
+    except (Exception, SystemExit) as error:
+        return Outcome("crashed", error=users_traceback(error))

@@ -1,0 +1,88 @@
+"""One run of a sweep, its outcome, and the folder in which outcomes are kept as they arrive."""
+
+import os
+import re
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from ...bus.errors import InputError
+from ...bus.files import replacing
+from ...bus.paths import map_paths
+
+Status = Literal["done", "crashed", "timed out"]
+
+
+class Job(msgspec.Struct):
+    """A call of `function` ("module:name") with `arguments`, which returns an Outcome."""
+
+    function: str
+    arguments: dict[str, Any]
+    inputs: str = ""  # a hash of the files that it reads, so that an edit makes it another job
+    logistics: dict[str, Any] = {}  # further arguments, which do not change the result
+    name: str = "run"  # for its files
+    timeout: float | None = None  # seconds, after which its process is killed
+    alone: bool = False  # it loads a user's code, whose globals must not reach the next job
+
+    @property
+    def key(self) -> str:
+        identity = msgspec.json.encode((self.function, self.arguments, self.inputs), order="sorted")
+        return blake2b(identity, digest_size=10).hexdigest()
+
+    def seeded(self, seed: int, label: str) -> "Job":
+        name = re.sub(r"[^\w.-]+", "-", f"{label[-50:]} seed {seed}", flags=re.ASCII).strip("-.")
+        return msgspec.structs.replace(self, arguments=self.arguments | {"seed": seed}, name=name)
+
+
+def fingerprint(settings: Any) -> str:
+    """A hash of plain data, and of the files at the absolute paths in it."""
+    digest = blake2b(msgspec.json.encode(settings, order="sorted"), digest_size=10)
+
+    def include(text: str) -> str:
+        if text.startswith(os.sep) and os.path.isfile(text):  # noqa: PTH113 (never raises)
+            for file in [Path(text)]:
+                digest.update(file.read_bytes())
+        return text
+
+    map_paths(settings, include)
+    return digest.hexdigest()
+
+
+class Outcome(msgspec.Struct, omit_defaults=True):
+    status: Status = "done"
+    values: dict[str, int | float | None] = {}
+    error: str = ""
+    policy: bytes | None = None  # on its way from a worker, which may not share our disk
+    saved: str = ""  # the policy or the recorded run, relative to the sweep's folder
+
+
+class Store:
+    """A sweep's folder. Each outcome is a file of its own, named by its job's key."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.outcomes = folder, folder / "outcomes"
+        if folder.exists() and not self.outcomes.is_dir() and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder} exists and is not a sweep's folder; choose another with --out")
+        self.outcomes.mkdir(parents=True, exist_ok=True)
+
+    def load(self, job: Job) -> Outcome | None:
+        """None if the job has yet to run, or what it saved is damaged or gone."""
+        try:
+            outcome = msgspec.json.decode((self.outcomes / f"{job.key}.json").read_bytes(), type=Outcome)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        return (
+            None if outcome.saved.endswith(".npz") and not (self.folder / outcome.saved).exists() else outcome
+        )
+
+    def save(self, job: Job, outcome: Outcome) -> Outcome:
+        if outcome.policy is not None:
+            saved = f"policies/{job.name}-{job.key[:8]}.npz"
+            with replacing(self.folder / saved) as file:
+                file.write(outcome.policy)
+            outcome = msgspec.structs.replace(outcome, policy=None, saved=saved)
+        with replacing(self.outcomes / f"{job.key}.json") as file:
+            file.write(msgspec.json.encode(outcome))
+        return outcome

@@ -1,0 +1,87 @@
+"""What a sweep file may say, and the conditions that it spells out."""
+
+from glob import glob
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from ...bus.errors import InputError, under
+from ...bus.scenario import Count, Record
+from ...bus.validation import convert
+from .results import text
+
+MAX_RUNS = 100_000
+
+
+class Sweep(Record):
+    train: dict[str, Any] | None = None  # the options of `mobots train` that every condition shares
+    scenario: str | None = None
+    set: dict[str, Any] = {}  # settings that every condition shares
+    grid: dict[str, Any] = {}  # for each key, a list of values or a pattern of files
+    seeds: int | list[Count] = 3  # how many, from 0; or which
+    tests: dict[str, dict[str, Any]] = {}  # further evaluations of each trained policy
+    measure: str | None = None
+    best: Literal["highest", "lowest"] = "highest"
+    timeout: Annotated[float, Meta(gt=0, le=1e6)] | None = None  # seconds for one run
+
+    def seed_list(self) -> list[int]:
+        return list(range(self.seeds)) if isinstance(self.seeds, int) else self.seeds
+
+    def conditions(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
+
+
+def read_sweep(data: Any, folder: Path) -> Sweep:
+    """A checked sweep, whose grid holds lists. `folder` is where its paths start."""
+    sweep: Sweep = convert(data, Sweep)
+    if (sweep.train is None) == (sweep.scenario is None):
+        raise InputError(
+            "a sweep needs either 'train' (options of `mobots train`) or 'scenario' (a file or name)"
+        )
+    if sweep.tests and sweep.train is None:
+        raise InputError("only a 'train' sweep has tests", ("tests",))
+    sweep.grid = dict(sweep.grid)
+    for key, values in sweep.grid.items():
+        with under("grid", key):
+            sweep.grid[key] = _distinct(_listed(values, folder))
+    for section in ("train", "set", "grid"):
+        for key in {"seed", "seeds"} & set(getattr(sweep, section) or {}):
+            raise InputError(
+                "give the seeds at the top level, as in 'seeds: 10' or 'seeds: [1, 2]'", (section, key)
+            )
+    with under("seeds"):
+        if not 1 <= (sweep.seeds if isinstance(sweep.seeds, int) else len(sweep.seeds)) <= MAX_RUNS:
+            raise InputError(f"needs from 1 to {MAX_RUNS:,} seeds")
+        runs = len(_distinct(sweep.seed_list())) * prod(map(len, sweep.grid.values()))
+    if runs > MAX_RUNS:
+        raise InputError(f"{runs:,} runs are past the limit of {MAX_RUNS:,}", ("grid",))
+    return sweep
+
+
+def _listed(values: Any, folder: Path) -> list[Any]:
+    listed = []
+    for value in values if isinstance(values, list) else [values]:
+        listed += _matching(value, folder) if isinstance(value, str) and "*" in value else [value]
+    if not listed:
+        raise InputError("needs at least one value")
+    return listed
+
+
+def _matching(pattern: str, folder: Path) -> list[str]:
+    files, colon, member = pattern.partition(":")
+    found = [name for name in sorted(glob(files, root_dir=folder)) if not name.endswith("__init__.py")]
+    if not found:
+        raise InputError(f"no file in {folder} matches {files}")
+    return [name + colon + member for name in found]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    seen = set()
+    for value in values:
+        if text(value) in seen:
+            raise InputError(f"{text(value)} is listed twice")
+        seen.add(text(value))
+    return values

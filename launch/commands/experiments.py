@@ -1,0 +1,193 @@
+"""`mobots probe`, `sweep` and `reproduce`."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ...bus.errors import InputError, MobotsError
+from .output import Json, Settings, print_json, print_table, progress_bar, tell
+
+Workers = Annotated[
+    int | None, Option(help="Runs at once on this machine.  [default: one a core]", show_default=False)
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Use this Dask cluster, such as tcp://HOST:8786.")
+]
+
+
+def probe(
+    policies: Annotated[
+        list[str], Argument(metavar="POLICY...", help="Policy files, or controllers with --task.")
+    ],
+    landmarks: Annotated[
+        str | None, Option(metavar='"X,Y X,Y"', help="Your own arrangement, in metres.")
+    ] = None,
+    arrangement: Annotated[
+        str | None, Option(metavar="NAME", help="One of the gerbils', such as turned.")
+    ] = None,
+    lights_off: Annotated[bool, Option("--lights-off", help="Nothing is seen after three strides.")] = False,
+    scorecard: Annotated[
+        bool, Option("--scorecard", help="Every arrangement, beside the rival models.")
+    ] = False,
+    walks: Annotated[int, Option(min=1, help="For each policy.")] = 200,
+    steps: Annotated[int, Option(min=1, help="Strides in a walk.")] = 50,
+    seed: Annotated[int, Option(min=0)] = 0,
+    task: Annotated[str | None, Option(help="In place of the task that was learned.")] = None,
+    learner: Annotated[str | None, Option(help="The controller that takes the policy, if your own.")] = None,
+    coding: Annotated[str | None, Option(help="The policy's coding, if your own.")] = None,
+    settings: Settings = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder for histograms, paths and pictures.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Take the goal away, rearrange the landmarks, and see where the animats search.
+
+    The walks of all policies are pooled. By default the landmarks are those of training.
+    """
+    from ...lab import probes
+    from ...lab.probes import arrangements, choosing, export
+    from ..scenario_file import parse_settings
+
+    if (
+        (landmarks is not None) + (arrangement is not None) + scorecard > 1
+        or scorecard
+        and (settings or lights_off)
+    ):
+        raise InputError(
+            "give one of --landmarks, --arrangement and --scorecard; the last takes no other changes"
+        )
+    if out:
+        export.check_free(out)
+    animats = [choosing.load_animat(policy, task, learner, coding) for policy in policies]
+    if scorecard:
+        with progress_bar("Probing", 100) as show:
+            models = choosing.with_rivals(animats, seed)
+            card = probes.scorecard(models, walks, steps, seed, lambda share: show(100 * share))
+        if out:
+            tell(f"Report: {export.export_scorecard(card, out)}")
+        return print_json(card.rows()) if json else print_table(*card.table())
+
+    known = choosing.find_arrangement(arrangement, animats) if arrangement is not None else None
+    places = known.landmarks if known else None if landmarks is None else choosing.parse_points(landmarks)
+    search = probes.probe(
+        animats, places, parse_settings(settings), walks=walks, steps=steps, dark=lights_off, seed=seed
+    )
+    gerbils = known.gerbils if known else ()
+    if out:
+        tell(f"Saved in {export.export_search(search, out, gerbils)}")
+    if json:
+        verdict = {"gerbils": gerbils, "as_gerbils": search.matches(gerbils)} if gerbils else {}
+        shown = [cylinder[:2] for cylinder in search.cylinders]
+        return print_json({"peaks": search.peaks, "landmarks": shown, "walks": len(search.paths), **verdict})
+    print_table(["x (m)", "y (m)", "share"], [(*peak.at, peak.share) for peak in search.peaks])
+    if not search.peaks:
+        print("No peak: the search is spread out.")
+    if gerbils:
+        print(
+            f"Gerbils search at {arrangements.format_points(gerbils)}. This search: {search.grade(gerbils)}."
+        )
+    return None
+
+
+def sweep(
+    file: Annotated[Path, Argument(metavar="FILE", help="A sweep file.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="[default: sweeps/NAME]", show_default=False)
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    retry: Annotated[bool, Option("--retry", help="Run again what crashed or timed out.")] = False,
+    json: Json = False,
+) -> None:
+    """Run a grid of training options or scenario settings, times seeds. The same command resumes.
+
+    \b
+    A sweep file:
+        train: {task: gerbil-3, trials: 10000}     # or scenario: FILE
+        grid:
+          coding: [intensity, vector]
+          hidden: [0, 4]
+        seeds: 10
+    """
+    from ...lab.sweep.report import as_table
+    from ..sweeps import sweep
+
+    with _resumable("Sweeping") as progress:
+        results = sweep(file, out, workers=workers, scheduler=scheduler, retry=retry, progress=progress)
+    if json:
+        print_json(results.summary())
+    else:
+        print(f"Measure: {results.measure}")
+        print_table(*as_table(results.summary(), results.keys))
+    failures = [run for run in results.runs() if run["status"] != "done"]
+    if failures:
+        tell(f"{len(failures)} of {len(results.runs())} runs failed. The first:\n{failures[0]['error']}")
+    tell(f"Results: {results.folder / 'runs.csv'}\nReport: {results.folder / 'report.html'}")
+    if not results.measures:
+        raise MobotsError("no run finished")
+
+
+def reproduce(
+    chapter: Annotated[
+        list[int] | None, Option(min=4, max=7, metavar="N", help="4 to 7. May be repeated.")
+    ] = None,
+    quick: Annotated[bool, Option("--quick", help="Only the headline conditions.")] = False,
+    published: Annotated[
+        bool, Option("--published", help="Only conditions with a published figure.")
+    ] = False,
+    seeds: Annotated[int, Option(min=1, max=100, help="Animats in each condition.")] = 3,
+    out: Annotated[Path, Option(metavar="DIR")] = Path("sweeps/thesis"),
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Rerun the experiments of Toombs (1997), and test its claims. The same command resumes."""
+    from ...lab.reproduce import report, run
+
+    scope = "quick" if quick else "published" if published else "all"
+    with _resumable("Reproducing") as progress:
+        found = run.reproduce(
+            out,
+            chapter or (4, 5, 6, 7),
+            scope,
+            seeds,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    if json:
+        print_json(found.rows())
+    else:
+        print_table(*report.comparison([row for row in found.rows() + found.further_rows() if row["thesis"]]))
+        print(f"\n{report.agreement(found)}\n")
+        print_table(["verdict", "claim"], [(claim.verdict, claim.claim) for claim in found.claims])
+    tell(f"Report: {report.write_report(found)}")
+    if failures := [run["error"] for run in found.results.runs() if run["status"] != "done"]:
+        raise MobotsError(f"{len(failures)} runs failed. The first:\n{failures[0]}")
+
+
+@contextmanager
+def _resumable(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Shows progress, and turns Ctrl-C and SIGTERM into an orderly stop."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with ExitStack() as stack:
+        bars = []
+
+        def progress(done: int, total: int) -> None:
+            if not bars:
+                tell(f"{total} runs" + (f", of which {done} are already done" if done else ""))
+                bars.append(stack.enter_context(progress_bar(title, total)))
+            elif not sys.stderr.isatty() and 20 * done // total > 20 * (done - 1) // total:
+                tell(f"{done} of {total}")
+            bars[0](done)
+
+        try:
+            yield progress
+        except KeyboardInterrupt:
+            raise MobotsError("interrupted. Finished runs are saved; the same command resumes") from None
