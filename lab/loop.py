@@ -1,7 +1,8 @@
 """Runs a scenario in one process, with no sockets. It gives the same trace as `mobots run`."""
 
 from array import array
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,13 +13,13 @@ from ..bus.robot import Command, Senses
 from ..bus.scenario import Plugin, Robot, Scenario
 from ..bus.topics import Note, Scene
 from ..controllers.base import Controller
-from ..controllers.catalogue import CODINGS, build_controller, check_senses, restore
+from ..controllers.catalogue import CODINGS, build_controller, check_senses, give_state, restore
 from ..controllers.pilot import Pilot
 from ..world.resolve import offered_senses, resolve_scenario
 from ..world.simulation import Simulation
 
 
-class Driver:
+class Pipeline:
     """One robot's controller, with its coding and its pilot."""
 
     def __init__(self, controller: Controller, robot: Robot, offered: list[str]) -> None:
@@ -30,14 +31,14 @@ class Driver:
             self.coding.start()
         controller.start()
 
-    def command(self, senses: Senses) -> Command:
-        if self.coding:
-            senses.coded = np.asarray(self.coding.code(senses), np.float32)
-        return self.pilot.command(senses)
+    @property
+    def striding(self) -> bool:
+        """Whether its wheels are in the middle of a stride."""
+        return self.pilot.strider is not None and not self.pilot.strider.finished
 
 
 class Loop:
-    """A simulation and its controllers. Ready-made `controllers` stand in for those that the scenario names."""
+    """A simulation and its controllers. Ready-made `controllers` stand in for the scenario's, by robot."""
 
     def __init__(
         self,
@@ -49,7 +50,7 @@ class Loop:
         self._roster, given = self.scenario.roster(), controllers or {}
         for name in given.keys() - self._roster.keys():
             raise unknown("robot", name, self._roster)
-        self._drivers: dict[str, Driver] = {}
+        self.pipelines: dict[str, Pipeline] = {}
         for entry, robot in self.scenario.robots.items():
             offered = offered_senses(self.scenario, robot)
             with under("robots", entry):
@@ -57,8 +58,10 @@ class Loop:
                     raise InputError("a real robot needs `mobots run`", ("bridge",))
                 for name in self.scenario.members(entry):
                     controller = given.get(name) or first_controller(self.scenario, name, robot)
-                    self._drivers[name] = Driver(controller, robot, offered)
-        self._events = sorted(self.scenario.events, key=lambda event: event.tick)
+                    self.pipelines[name] = Pipeline(controller, robot, offered)
+        self._events = deque(sorted(self.scenario.events, key=lambda event: event.tick))
+        self._moves = deque(sorted(self.scenario.moves, key=lambda move: move.tick))
+        self._sensed_at = -1
         self.simulation = Simulation(self.scenario)
         self.senses: list[Senses] = []  # of the last tick
         self.notes: list[Note] = []
@@ -69,7 +72,7 @@ class Loop:
 
     @property
     def controllers(self) -> dict[str, Controller]:
-        return {name: driver.controller for name, driver in self._drivers.items()}
+        return {name: pipeline.controller for name, pipeline in self.pipelines.items()}
 
     @property
     def done(self) -> bool:
@@ -77,16 +80,32 @@ class Loop:
         limit = self.scenario.ticks
         return self.simulation.done or limit is not None and self.simulation.tick >= limit
 
+    def sense(self) -> list[Senses]:
+        """This tick's senses with their coding, once its swaps and moves are made. `step` uses the same."""
+        tick = self.simulation.tick
+        if self._sensed_at != tick:
+            while self._events and self._events[0].tick <= tick:
+                event = self._events.popleft()
+                self.swap(event.swap, event.to, event.hand_over)
+            while self._moves and self._moves[0].tick <= tick:
+                move = self._moves.popleft()
+                self.simulation.move_cylinder(move.cylinder, move.to)
+                self._collect()
+            self.senses, self._sensed_at = self.simulation.sense(), tick
+            for pipeline, senses in zip(self.pipelines.values(), self.senses, strict=True):
+                if pipeline.coding:
+                    senses.coded = np.asarray(pipeline.coding.code(senses), np.float32)
+        return self.senses
+
     def step(self) -> list[Command]:
         """Run one tick, and give its commands."""
-        while self._events and self._events[0].tick <= self.simulation.tick:
-            event = self._events.pop(0)
-            self.swap(event.swap, event.to, event.hand_over)
-        self.senses = self.simulation.sense()
-        commands = list(map(Driver.command, self._drivers.values(), self.senses))
-        for name, driver in self._drivers.items():
-            if driver.controller.outbox:
-                self._hear(name, driver.controller.outbox)
+        senses = self.sense()
+        commands = [
+            pipeline.pilot.command(own) for pipeline, own in zip(self.pipelines.values(), senses, strict=True)
+        ]
+        for name, pipeline in self.pipelines.items():
+            if pipeline.controller.outbox:
+                self._hear(name, pipeline.controller.outbox)
         self.simulation.step(commands)
         self._collect()
         if self._paths is not None:
@@ -104,16 +123,20 @@ class Loop:
 
     def swap(self, robot: str, to: Plugin | Controller, hand_over: bool = False) -> None:
         """Give a robot or a group another controller, with the old one's learned state if `hand_over`."""
-        if robot not in self._roster and robot not in self.scenario.robots:
-            raise unknown("robot", robot, {**self.scenario.robots, **self._roster})
-        for name in [robot] if robot in self._roster else self.scenario.members(robot):
+        names = robots_named(self.scenario, [robot])
+        if isinstance(to, Controller) and len(names) > 1:
+            raise InputError(f"the robots of '{robot}' cannot share one controller: give its name")
+        for name in names:
             settings = self._roster[name]
             new = (
                 to if isinstance(to, Controller) else build_controller(to, name, settings, self.scenario.seed)
             )
-            if hand_over and (state := self._drivers[name].controller.get_state()) is not None:
-                new.set_state(state)
-            self._drivers[name] = Driver(new, settings, offered_senses(self.scenario, settings))
+            pipeline = Pipeline(new, settings, offered_senses(self.scenario, settings))
+            if hand_over:
+                if (state := self.pipelines[name].controller.get_state()) is None:
+                    raise InputError(f"the controller of '{name}' has learned nothing to hand over")
+                give_state(new, state, f"the controller of '{name}'")
+            self.pipelines[name] = pipeline
 
     def result(self) -> dict[str, Any]:
         """The keys of `mobots run --json` that do not depend on the clock."""
@@ -129,7 +152,7 @@ class Loop:
         """(ticks + 1, robots, 3): every pose so far."""
         if self._paths is None:
             raise InputError("paths are kept only by Loop(..., paths=True)")
-        return np.array(self._paths).reshape(-1, len(self._drivers), 3)
+        return np.array(self._paths).reshape(-1, len(self.pipelines), 3)
 
     def close(self) -> None:
         self.simulation.close()
@@ -165,3 +188,13 @@ def first_controller(scenario: Scenario, name: str, robot: Robot) -> Controller:
         with under("state"):
             restore(controller, Path(robot.state))
     return controller
+
+
+def robots_named(scenario: Scenario, names: Iterable[str]) -> list[str]:
+    """The robots that these names of robots and groups stand for, in the scenario's order."""
+    roster, chosen = scenario.roster(), set()
+    for name in names:
+        if name not in roster and name not in scenario.robots:
+            raise unknown("robot", name, {**scenario.robots, **roster})
+        chosen.update([name] if name in roster else scenario.members(name))
+    return [name for name in roster if name in chosen]

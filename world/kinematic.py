@@ -17,7 +17,7 @@ SLIDES = 4  # surfaces that one move may glance off
 class KinematicEngine(Engine):
     def step(self) -> None:
         for layer in self.layers:
-            drive(layer.fleet, layer.poses, layer.scenery.grid, self.arena_radius)
+            drive(layer.fleet, layer.poses, layer.scenery.grid, layer.arena_radius)
 
 
 @kernel

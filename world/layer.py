@@ -1,19 +1,11 @@
 """Robots that can meet each other, and the obstacles and goals that they share."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from ..bus.topics import Goal
 from .grid import Grid, build_grid
-
-
-class Layer:
-    """There is one for all robots, or with `world.apart` one for each."""
-
-    def __init__(self, members: slice, fleet: np.ndarray, poses: np.ndarray, scenery: "Scenery") -> None:
-        self.members = members
-        self.fleet, self.poses = fleet[members], poses[members]  # views
-        self.scenery = scenery
-        self.goals: list[Goal] = []
 
 
 class Scenery:
@@ -25,3 +17,15 @@ class Scenery:
         shapes[: len(cylinders)] = cylinders[:, [0, 1, 0, 1, 2]]
         shapes[len(cylinders) :, :4] = walls
         self.grid: Grid = build_grid(shapes, 0.0)
+
+
+@dataclass(eq=False)
+class Layer:
+    """There is one for all robots, or with `world.apart` one for each."""
+
+    members: range
+    fleet: np.ndarray  # views of the members' rows
+    poses: np.ndarray
+    scenery: Scenery
+    arena_radius: float
+    goals: list[Goal] = field(default_factory=list)

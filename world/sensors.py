@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..bus.kernel import kernel
-from ..bus.robot import Senses
+from ..bus.robot import Pose, Senses
 from ..bus.scenario import Robot
 from ..bus.streams import normal
 from .fleet import crowd_grid
@@ -30,7 +30,7 @@ class Sensors:
 
             self.rings = rings
 
-    def read(self, tick: int, tracked: dict | None) -> list[Senses]:
+    def read(self, tick: int, tracked: dict[str, Pose] | None) -> list[Senses]:
         layer = self.layer
         if len(self.angles):
             proximity(layer.fleet, layer.poses, layer.scenery.grid, self.angles, self.streams, self.readings)

@@ -1,9 +1,8 @@
 """A scenario's world, a tick at a time: sense, then step. No sockets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from random import Random
 from struct import Struct
 from typing import Any
 
@@ -18,10 +17,9 @@ from .catalogue import build_task
 from .engine import Engine
 from .fleet import new_fleet, set_speeds, tally
 from .geometry import cylinder_rows, stride_from, wall_rows
-from .grid import NOBODY, least_gap
 from .kinematic import KinematicEngine
 from .layer import Layer, Scenery
-from .placement import Ground, around, scattered
+from .placement import first_poses, way_out
 from .sensors import Sensors
 from .task import Referee
 
@@ -38,26 +36,28 @@ class Simulation:
         self._fleet = new_fleet(self.robots)
         scenery = Scenery(cylinder_rows(world), self.walls)
         self._apart = world.apart and count > 0
-        groups = [slice(i, i + 1) for i in range(count)] if self._apart else [slice(0, count)]
-        self._layers = [Layer(members, self._fleet, self.poses, scenery) for members in groups]
+        self._layers: list[Layer] = []
+        self._sensors: list[Sensors] = []
+        ray_streams, self._wheel_streams = self._streams("proximity"), self._streams("wheels")
+        for rows in [slice(i, i + 1) for i in range(count)] if self._apart else [slice(0, count)]:
+            layer = Layer(range(count)[rows], self._fleet[rows], self.poses[rows], scenery, world.radius)
+            robots = dict(zip(self.names[rows], self.robots[rows], strict=True))
+            layer.poses[:] = np.reshape(first_poses(robots, layer, scenario.seed), (-1, 3))
+            self._layers.append(layer)
+            self._sensors.append(Sensors(layer, self.robots[rows], ray_streams[rows]))
+        self._fleet["last_x"], self._fleet["last_y"] = self.poses[:, 0], self.poses[:, 1]
         self._outbox: list[Note | Scene] = []
         self._changed = dict.fromkeys(self._layers)  # an ordered set
-
-        ray_streams, self._wheel_streams = self._streams("proximity"), self._streams("wheels")
-        self._sensors = [
-            Sensors(layer, self.robots[layer.members], ray_streams[layer.members]) for layer in self._layers
-        ]
+        self._disturbed: set[int] = set()  # robots that may have come to overlap something
         self._tracking = any("tracker" in robot.sensors for robot in self.robots)
         self._points = [i for i, robot in enumerate(self.robots) if BODIES[robot.body].drive == "strides"]
         self._orders = np.zeros((count, 4))  # left, right, sideways, direction
-        self._pack_orders = Struct(f"{4 * count}d").pack_into
+        self._pack_orders: Callable[..., None] = Struct(f"{4 * count}d").pack_into
 
-        self._engine = Engine(self._layers, world.radius)
-        self._place_all()
-        if len(self._points) < count:
-            self._engine = _engine_class(world.engine)(self._layers, world.radius)
+        self._engine = _engine_class(world.engine if len(self._points) < count else None)(self._layers)
         with under("task"):
             self.referee = Referee() if scenario.task is None else build_task(scenario.task).referee(self)
+        self._settle()
         self._tally()
         self._fleet["collisions"] = 0  # to start in contact is no collision
         self._trace = blake2b(self.poses.tobytes(), digest_size=16)
@@ -66,7 +66,9 @@ class Simulation:
         """Every robot's readings. Call it once a tick: it draws the noise."""
         tracked = None
         if self._tracking:
-            tracked = dict(zip(self.names, map(tuple, self.poses.tolist()), strict=True))
+            tracked = {
+                name: (x, y, h) for name, (x, y, h) in zip(self.names, self.poses.tolist(), strict=True)
+            }
         senses: list[Senses] = []
         for sensors in self._sensors:
             senses += sensors.read(self.tick, tracked)
@@ -92,6 +94,8 @@ class Simulation:
         self._tally()
         self.tick += 1
         self.referee.update(commands)
+        if self._disturbed:
+            self._settle()
         self._trace.update(self._orders.tobytes() + self.poses.tobytes())
 
     @property
@@ -127,10 +131,6 @@ class Simulation:
             self._changed.clear()
         return self._outbox
 
-    @outbox.setter
-    def outbox(self, messages: list[Note | Scene]) -> None:
-        self._outbox = messages
-
     def scenes(self) -> list[Scene]:
         return [self._scene(layer) for layer in self._layers]
 
@@ -138,16 +138,16 @@ class Simulation:
         self._outbox.append(Note(tick=self.tick, robot=robot, values=values))
 
     def place(self, i: int, pose: Pose) -> None:
-        """Put a robot down at rest. That adds nothing to its distance or odometry."""
+        """Put a robot down at rest. That adds nothing to its distance or odometry.
+
+        If the referee leaves it in an obstacle or in another robot, it steps aside to a free spot.
+        """
         x, y, heading = pose
         self.poses[i] = x, y, math.remainder(heading, math.tau)
         robot = self._fleet[i]
         robot["last_x"], robot["last_y"] = x, y
         self._engine.placed(i)
-
-    def free_spot(self, i: int, rng: Random) -> tuple[float, float]:
-        """A random spot at which robot i would touch nothing."""
-        return self._random_spot(i, self._ground(self._layer(i), without={i}), rng)
+        self._disturbed.add(i)
 
     def cylinders(self, i: int) -> np.ndarray:
         """The (x, y, radius) rows that robot i meets. To change them, call `set_cylinders`."""
@@ -157,6 +157,7 @@ class Simulation:
         layer, rows = self._layer(i), np.array(cylinders, dtype=float, order="C").reshape(-1, 3)
         if rows.tobytes() != layer.scenery.cylinders.tobytes():
             layer.scenery = Scenery(rows, self.walls)
+            self._disturbed.update(layer.members)
             self._changed[layer] = None
 
     def set_goals(self, i: int, goals: Sequence[Goal]) -> None:
@@ -178,7 +179,7 @@ class Simulation:
             rows = layer.scenery.cylinders.copy()
             rows[index, :2] = at
             self.set_cylinders(layer.members.start, rows)
-            self._step_aside(layer)
+        self._settle()
         if moved := getattr(self.referee, "moved", None):
             moved(index, at)
 
@@ -202,43 +203,14 @@ class Simulation:
 
     def _tally(self) -> None:
         for layer in self._layers:
-            tally(layer.fleet, layer.poses, layer.scenery.grid, self.scenario.world.radius)
+            tally(layer.fleet, layer.poses, layer.scenery.grid, layer.arena_radius)
 
-    def _ground(self, layer: Layer, without: set[int]) -> Ground:
-        ground = Ground(layer.scenery, self.scenario.world.radius)
-        discs = zip(layer.poses.tolist(), layer.fleet["radius"].tolist(), strict=True)
-        for i, ((x, y, _), radius) in enumerate(discs, layer.members.start):
-            if i not in without:
-                ground.take(x, y, radius)
-        return ground
-
-    def _random_spot(self, i: int, ground: Ground, rng: Random) -> tuple[float, float]:
-        radius = BODIES[self.robots[i].body].radius
-        spot = ground.first_free(scattered(rng, ground.arena_radius - radius), radius)
-        if spot is None:
-            problem = f"no free spot for the robot '{self.names[i]}', number {i + 1} of {len(self.names)}"
-            raise InputError(f"{problem}: make the world larger, or use fewer robots", ("world", "radius"))
-        ground.take(*spot, radius)
-        return spot
-
-    def _place_all(self) -> None:
-        for i, robot in enumerate(self.robots):
-            if robot.pose:
-                self.place(i, (*robot.pose[:2], math.radians(math.remainder(robot.pose[2], 360))))
-        for layer in self._layers:
-            loose = [i for i in range(len(self.names))[layer.members] if not self.robots[i].pose]
-            ground = self._ground(layer, without=set(loose))
-            for i in loose:
-                rng = Random(derive_seed(self.scenario.seed, self.names[i], "pose"))
-                heading = rng.uniform(-math.pi, math.pi)
-                self.place(i, (*self._random_spot(i, ground, rng), heading))
-
-    def _step_aside(self, layer: Layer) -> None:
-        for i, (x, y, heading) in enumerate(layer.poses.tolist(), layer.members.start):
-            radius = BODIES[self.robots[i].body].radius
-            if least_gap(layer.scenery.grid, x, y, radius, NOBODY) < radius - 0.001:
-                spot = self._ground(layer, without={i}).first_free(around(x, y), radius)
-                self.place(i, (*(spot or (x, y)), heading))
+    def _settle(self) -> None:
+        for i in sorted(self._disturbed):
+            layer = self._layer(i)
+            if spot := way_out(layer, i - layer.members.start):
+                self.place(i, (*spot, self.poses.item(i, 2)))
+        self._disturbed.clear()
 
 
 def _engine_class(name: str | None) -> type[Engine]:

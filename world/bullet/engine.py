@@ -68,8 +68,9 @@ class Mover:
 
 
 class BulletEngine(Engine):
-    def __init__(self, layers: Sequence[Layer], arena_radius: float) -> None:
-        super().__init__(layers, arena_radius)
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        super().__init__(layers)
+        self.arena_radius = arena_radius = layers[0].arena_radius
         self.client = Client()
         self.props, self.dt = Props(self.client), 0.0
         shapes = np.abs(layers[0].scenery.grid[0])

@@ -1,0 +1,77 @@
+"""Senses as one vector and commands as actions, for policies that were trained with other libraries."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..bus.errors import MobotsError
+from ..bus.robot import DIRECTIONS, Command, Drive, Senses, Stride
+from ..bus.scenario import Body
+from .base import Controller
+
+if TYPE_CHECKING:
+    import numpy as np
+
+OBSERVABLE = ("proximity", "compass", "odometry", "landmarks", "vision", "tracker", "goal", "coded")
+ANIMAT_VIEW = ("coded", "goal")
+
+
+class OutsidePolicy(Controller):
+    """Makes a controller of any function from observations to actions. Subclasses write `predict`.
+
+    Give `observes`, `coding` and `strides` the values that the environment has.
+    """
+
+    observes: tuple[str, ...] = ("proximity",)
+
+    def __init_subclass__(cls) -> None:
+        # Only a task with several goals shows one, and the coding declares its own needs.
+        cls.needs = (*cls.needs, *(field for field in cls.observes if field not in ANIMAT_VIEW))
+
+    def predict(self, observation: "np.ndarray") -> Any:
+        raise NotImplementedError(f"{type(self).__name__} needs a method predict(self, observation)")
+
+    def act(self, senses: Senses) -> Command:
+        action = self.predict(observation_of(senses, self.observes))
+        return Stride(direction_of(action)) if self.strides else drive_of(action, self.body)
+
+
+def observation_of(senses: Senses, fields: Sequence[str]) -> "np.ndarray":
+    """The fields end to end, as float32. A heading comes as its cosine and sine."""
+    import numpy as np
+
+    parts: list[Any] = [()]
+    for field in fields:
+        value = getattr(senses, field)
+        if field == "compass":
+            value = math.cos(value), math.sin(value)
+        elif field == "tracker":
+            value = [(x, y, math.cos(heading), math.sin(heading)) for x, y, heading in value.values()]
+        if value is not None:
+            parts.append(np.ravel(value))
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def direction_of(action: Any) -> int:
+    try:
+        if 0 <= (direction := action.__index__()) < DIRECTIONS:
+            return direction
+    except (AttributeError, TypeError):
+        pass
+    raise MobotsError(f"an action is a whole number from 0 to {DIRECTIONS - 1}, not {action!r}")
+
+
+def drive_size(body: Body) -> int:
+    return 3 if body.drive == "omni" else 2
+
+
+def drive_of(action: Any, body: Body) -> Drive:
+    """An action is left, right and, for `omni`, sideways, each from -1 to 1 of the body's top speed."""
+    try:
+        shares = [float(share) for share in action]
+    except (TypeError, ValueError):
+        shares = []
+    if len(shares) != drive_size(body) or not math.isfinite(sum(shares)):
+        raise MobotsError(f"an action is {drive_size(body)} finite numbers, not {action!r}")
+    left, right, *sideways = (body.max_speed * max(-1.0, min(1.0, share)) for share in shares)
+    return Drive(left, right, sum(sideways, 0.0))

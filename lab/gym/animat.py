@@ -1,0 +1,172 @@
+"""An animat's task as a Gymnasium environment. An episode is a trial, and a step is a stride."""
+
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from gymnasium import Env
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Discrete
+
+from ...bus.lean import lean
+from ...bus.robot import DIRECTIONS, Senses
+from ...bus.scenario import BODIES, EngineName, Plugin
+from ...bus.streams import new_stream
+from ...bus.topics import Goal
+from ...controllers.animats.coder import Coder, code
+from ...controllers.animats.codings import BuiltInCoding
+from ...controllers.base import Controller
+from ...controllers.catalogue import CODINGS, check_senses
+from ...controllers.outside import ANIMAT_VIEW, direction_of, observation_of
+from ...controllers.strider import Strider
+from ...world.animats.arena import (
+    GOING,
+    REACHED,
+    TIMED_OUT,
+    TRIAL,
+    Arena,
+    begin_trial,
+    end_trial,
+    judge,
+    look,
+    new_arena,
+    stride,
+)  # fmt: skip
+from ...world.animats.senses import fill_senses
+from ...world.animats.setup import Setup, load_setup, training_defaults
+from ...world.resolve import resolve_scenario
+from ...world.simulation import Simulation
+from .picture import METADATA, checked_mode, picture
+from .spaces import observation_space
+
+WHEELED = "e-puck"
+
+
+class AnimatEnv(Env):
+    """`task` is a name or a task file, and `changes` are keys of such a file.
+
+    On the kinematic engine the animat is a point. In PyBullet it is an e-puck that turns and drives.
+    """
+
+    metadata = METADATA
+    observes, strides = ANIMAT_VIEW, True
+
+    def __init__(
+        self,
+        task: Plugin | Path | Setup = "gerbil-3",
+        engine: EngineName = "kinematic",
+        coding: Plugin | None = None,
+        render_mode: str | None = None,
+        **changes: Any,
+    ) -> None:
+        self.setup, self.render_mode = load_setup(task, **changes), checked_mode(render_mode)
+        self.coding = coding or training_defaults(self.setup)["coding"]
+        check_senses(Controller(), self.coding, self.setup.offers())
+        self._coding = CODINGS.build(self.coding)
+        self._coding.start()
+        self._world = None if engine == "kinematic" else _wheeled_world(self.setup, engine)
+        self._radius = BODIES[WHEELED].radius if self._world else 0.0
+        self.arena = new_arena(self.setup, 0, self._radius)
+        self._coder = None
+        if isinstance(self._coding, BuiltInCoding) and not self._world:
+            self._coder = self._coding.coder(len(self.arena.ring))
+            self._coded = self._coder.coded.reshape(-1)
+            # Choosing among a kernel's compiled forms would take longer than the step.
+            types = numba.typeof(self.arena), numba.typeof(self._coder), numba.int64
+            self._step_point = _step_point.compile(types)  # pyright: ignore[reportFunctionMemberAccess]
+        self.action_space = Discrete(DIRECTIONS)
+        self.observation_space = observation_space(self._senses(), self.observes)
+        self._going = False
+        self._last_picture: np.ndarray | None = None
+
+    def reset(self, *, seed: int | None = None, options: dict | None = None) -> tuple[np.ndarray, dict]:
+        super().reset(seed=seed)
+        self.arena.stream[:] = new_stream(int(self.np_random.integers(2**63)))
+        begin_trial(self.arena)
+        if self._world:
+            if seed is not None:  # a used PyBullet world differs from a new one in its last digits
+                self._world.close()
+                self._world = Simulation(self._world.scenario)
+            state = self.arena.state[0]
+            self._world.set_cylinders(0, self.arena.cylinders)
+            self._world.place(0, (state["x"], state["y"], self.np_random.uniform(-np.pi, np.pi)))
+        senses = self._senses()
+        self._goal = None if senses.goal is None else np.array(senses.goal, np.float32)
+        self._going = True
+        return observation_of(senses, self.observes), {}
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if not self._going:
+            raise ResetNeeded("call reset() to begin a trial")
+        if self._coder:
+            outcome = self._step_point(self.arena, self._coder, direction_of(action))
+            observation = self._coded.copy() if self._goal is None else np.append(self._coded, self._goal)
+        else:
+            self._stride(direction_of(action))
+            outcome = judge(self.arena)
+            observation = observation_of(self._senses(), self.observes)
+        if outcome == GOING:
+            return observation, 0.0, False, False, {}
+        return (
+            observation,
+            float(outcome == REACHED),
+            outcome == REACHED,
+            outcome == TIMED_OUT,
+            self._finish(),
+        )
+
+    def render(self) -> Any:
+        if self.render_mode is None or not self._going:
+            return self._last_picture
+        state, heading = self.arena.state[0], self._world.poses[0, 2] if self._world else 0.0
+        goals = [Goal(state["goal_x"], state["goal_y"], state["outer"], state["inner"])]
+        robots = [(state["x"], state["y"], heading, self._radius)]
+        return picture(self.setup.radius, self.arena.cylinders, self.arena.walls, goals, robots)
+
+    def close(self) -> None:
+        if self._world:
+            self._world.close()
+
+    def _senses(self) -> Senses:
+        senses = fill_senses(Senses(0), self.arena)
+        senses.coded = self._coding.code(senses)
+        return senses
+
+    def _stride(self, direction: int) -> None:
+        if not (world := self._world):
+            stride(self.arena, direction)
+            return
+        (senses,) = world.sense()
+        strider = Strider(direction, BODIES[WHEELED], senses)
+        while drive := strider.drive(senses):
+            world.step([drive])
+            (senses,) = world.sense()
+        self.arena.state["x"], self.arena.state["y"] = world.poses[0, :2]
+
+    def _finish(self) -> dict[str, Any]:
+        self._last_picture, self._going = self.render(), False
+        result = np.zeros(1, TRIAL)
+        end_trial(self.arena, result, 0)
+        info = {key: result[key].item() for key in ("performance", "steps", "fewest")}
+        return info | {"is_success": bool(result["reached"][0])}
+
+
+@lean
+def _step_point(arena: Arena, coder: Coder, direction: int) -> int:
+    stride(arena, direction)
+    outcome = judge(arena)
+    look(arena)
+    code(coder, arena.ring)
+    return outcome
+
+
+def _wheeled_world(setup: Setup, engine: EngineName) -> Simulation:
+    robot = {
+        "body": WHEELED,
+        "pose": [0, 0, 0],
+        "sensors": ["compass", "odometry"],
+        "proximity": {"angles": []},
+    }
+    world = {"engine": engine, "radius": setup.radius}
+    return Simulation(resolve_scenario({"world": world, "robots": {"animat": robot}}))

@@ -1,0 +1,79 @@
+import json
+from importlib.util import find_spec
+
+import pytest
+from mobots.bus.errors import InputError
+from mobots.controllers import Controller, Drive
+from mobots.lab.loop import Loop
+
+ENGINES = ["kinematic", *["pybullet"] * bool(find_spec("pybullet"))]
+ONE = {"world": {"engine": "kinematic"}, "robots": {"ada": {"pose": [0, 0, 0], "sensors": ["landmarks"]}}}
+
+
+class Counter(Controller):
+    coding = "vector"
+    count = 0
+
+    def act(self, senses):
+        self.count += 1
+        self.note(shape=senses.coded.shape, type=senses.coded.dtype.name)
+        self.say("hello")
+        return Drive(0.1, 0.1)
+
+    def get_state(self):
+        return {"count": self.count}
+
+    def set_state(self, state):
+        self.count = state["count"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_it_gives_the_result_of_a_run_across_processes(mobots, tmp_path, engine):
+    scenario = {
+        "seed": 3,
+        "ticks": 150,
+        "world": {"engine": engine, "radius": 0.8, "cylinders": [{"at": [0, 0]}]},
+        "robots": {"flock": {"count": 4, "controller": "braitenberg", "wheel_noise": 0.05}, "ada": {}},
+        "events": [
+            {"tick": 50, "swap": "flock-1", "to": "random"},
+            {"tick": 0, "swap": "ada", "to": "random"},
+        ],
+        "moves": [{"tick": 80, "cylinder": 0, "to": [0.5, 0]}],
+    }
+    (tmp_path / "crowd.yaml").write_text(json.dumps(scenario))
+    across = mobots("run", "crowd.yaml", "--json", "--no-report").json
+    with Loop(scenario) as loop:
+        result = loop.run()
+    assert result["trace"] == across["trace"] and result["ticks"] == 150
+    for name, robot in result["robots"].items():
+        assert robot.items() <= across["robots"][name].items()
+    assert sum(robot["collisions"] for robot in result["robots"].values()) > 0
+    assert [scene.tick for scene in loop.scenes] == [0, 80]
+
+
+def test_a_ready_made_controller_is_coded_heard_and_followed():
+    with Loop(ONE, {"ada": Counter()}, paths=True) as loop:
+        assert loop.sense() is loop.sense()
+        assert loop.step() == [Drive(0.1, 0.1)] and loop.run(2)["ticks"] == 3
+        assert loop.paths()[:, 0, 0] == pytest.approx([0, 0.01, 0.02, 0.03])
+        assert [note.tick for note in loop.notes] == [0, 1, 2] and loop.said == ["hello"] * 3
+        assert loop.notes[0].values == {"shape": (6, 60), "type": "float32"}
+        loop.swap("ada", Counter(), hand_over=True)
+        loop.step()
+        assert loop.controllers["ada"].count == 4
+
+
+@pytest.mark.parametrize(
+    "mistake, message",
+    [
+        (lambda: Loop(ONE).run(), "never end"),
+        (lambda: Loop(ONE).paths(), "paths=True"),
+        (lambda: Loop(ONE, {"adda": Counter()}), "did you mean 'ada'"),
+        (lambda: Loop(ONE).swap("ada", Counter(), hand_over=True), "learned nothing"),
+        (lambda: Loop({"robots": {"ada": {}}}, {"ada": Counter()}), "needs landmarks"),
+        (lambda: Loop({"robots": {"ada": {"bridge": "serial"}}}), "real robot"),
+    ],
+)
+def test_mistakes_are_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake()
