@@ -1,5 +1,6 @@
 """Paths inside a plugin's words are relative to where those words were written."""
 
+import ast
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -43,3 +44,23 @@ def map_scenario_paths(data: dict[str, Any], change: Callable[[Any], Any]) -> No
         for key in keys:
             if isinstance(holder, dict) and key in holder:
                 holder[key] = change(holder[key])
+
+
+def with_local_imports(path: Path) -> list[Path]:
+    """A file, and for Python the modules and packages beside it that it imports. Nothing is run."""
+    files = [path]
+    for file in files:
+        for name in _imported_names(file) if file.suffix == ".py" else ():
+            found = [*path.parent.glob(f"{name}.py"), *sorted(path.parent.glob(f"{name}/**/*.py"))]
+            files += [other for other in found if other not in files and name != "mobots"]
+    return files
+
+
+def _imported_names(file: Path) -> list[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except (SyntaxError, ValueError, OSError):  # the host that loads it says what is wrong
+        return []
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    return [module.partition(".")[0] for module in modules]

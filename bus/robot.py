@@ -11,7 +11,8 @@ STRIDE = 0.1  # metres
 STRODE = "strode"  # the signal with which a wheeled animat ends each stride
 COMMAND_LIFETIME = 0.3  # seconds; in real time, an older command counts as zero speed
 
-Speed = Annotated[float, Meta(ge=-1e9, le=1e9)]  # refuses NaN and infinity
+MAX_SPEED = 1e9  # far past any body's limit, which clips; the bound is there to refuse NaN and infinity
+Speed = Annotated[float, Meta(ge=-MAX_SPEED, le=MAX_SPEED)]
 Pose = tuple[float, float, float]
 
 

@@ -39,6 +39,9 @@ class Controller:
     def act(self, senses: Senses) -> Command:
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, senses)")
 
+    def close(self) -> None:
+        """Free files or sockets. It runs when the controller is swapped out, and when the run ends."""
+
     def get_state(self) -> LearnedState | None:
         """What has been learned, for swaps, checkpoints and policy files."""
         return None

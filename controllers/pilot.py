@@ -1,10 +1,9 @@
 """Stands between a controller and its body: checks each command, and turns strides into wheel speeds."""
 
-from math import isfinite
 from operator import index
 
 from ..bus.errors import MobotsError
-from ..bus.robot import DIRECTIONS, Command, Drive, Senses, Stride
+from ..bus.robot import DIRECTIONS, MAX_SPEED, Command, Drive, Senses, Stride
 from .base import Controller
 from .strider import Strider
 
@@ -23,11 +22,18 @@ class Pilot:
         command = self.controller.act(senses)
         if type(command) is Drive:
             try:
-                if isfinite(total := command.left + command.right + command.sideways):
-                    return command if type(total) is float else _with_floats(command)
-            except TypeError:
+                total = abs(command.left) + abs(command.right) + abs(command.sideways)
+                if total < MAX_SPEED and (
+                    command.signal is None or type(command.signal) is str
+                ):  # NaN is not less
+                    return (
+                        command
+                        if type(command.left) is type(command.right) is type(total) is float
+                        else _with_floats(command)
+                    )
+            except (TypeError, ValueError):
                 pass
-            raise self._wrong(command, "speeds must be finite numbers")
+            raise self._wrong(command, "speeds must be finite numbers, and a signal text")
         if type(command) is not Stride:
             raise self._wrong(command, "it must return Drive(left, right) or Stride(direction)")
         if not hasattr(command.direction, "__index__") or not 0 <= command.direction < DIRECTIONS:

@@ -1,6 +1,5 @@
 """A run's own folder: always a new one, with copies of the user's files that it depends on."""
 
-import ast
 import shutil
 import time
 from hashlib import blake2b
@@ -14,7 +13,7 @@ from ..bus.documents import dump
 from ..bus.errors import InputError
 from ..bus.files import file_name, replacing
 from ..bus.log import LOG_NAME
-from ..bus.paths import map_paths, map_scenario_paths
+from ..bus.paths import map_paths, map_scenario_paths, with_local_imports
 from ..bus.plugins import label, split
 from ..bus.scenario import Plugin, Scenario
 
@@ -84,26 +83,6 @@ class RunFolder:
                 with replacing(self.path / copies / name) as file:
                     file.write(content)
         return str(copies / path.name)
-
-
-def with_local_imports(path: Path) -> list[Path]:
-    """A file, and for Python the modules and packages beside it that it imports. Nothing is run."""
-    files = [path]
-    for file in files:
-        for name in _imported_names(file) if file.suffix == ".py" else ():
-            found = [*path.parent.glob(f"{name}.py"), *sorted(path.parent.glob(f"{name}/**/*.py"))]
-            files += [other for other in found if other not in files and name != "mobots"]
-    return files
-
-
-def _imported_names(file: Path) -> list[str]:
-    try:
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    except (SyntaxError, ValueError, OSError):  # the host that loads it says what is wrong
-        return []
-    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return [module.partition(".")[0] for module in modules]
 
 
 def _dated(parent: Path, name: str) -> Path:

@@ -28,7 +28,8 @@ class ScenarioFile:
 
     @property
     def name(self) -> str:
-        return self.document.path.stem
+        path = self.document.path.resolve()
+        return path.parent.name or path.stem if path.stem == "scenario" else path.stem
 
     def locate(self, error: InputError) -> InputError:
         """The error with the line, or the `--set`, that it comes from."""

@@ -119,6 +119,7 @@ class Supervisor:
         self.post.send(LOGGER, Start(self.folder.keep_scenario(scenario)))
         self.fleet.nodes[LOGGER].ready = False  # until the log is open
         if self.all_ready():
+            self.placement.begin()
             self.post.send(WORLD, Start(bridges=crews.bridges))
             self.started = True
             self.desk.open()

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from time import monotonic
 
+from ..bus.paths import with_local_imports
 from ..bus.plugins import split
 from ..bus.scenario import Plugin
-from .folder import with_local_imports
 
 LOOK_SECONDS = 0.15
 

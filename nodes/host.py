@@ -54,6 +54,8 @@ class Host:
         self.coding = check_fit(setup.scenario, roster[first.robot], first)
         self.learns = type(first).get_state is not Controller.get_state
         for pilot in self.pilots.values():
+            if attach := getattr(pilot.controller, "attach_post", None):  # `remote` reports while it waits
+                attach(post)
             with users_code(f"{label(self.plugin)} failed to start"):
                 pilot.controller.start()
         self.held = set(self.pilots)  # failed ones too, until the world takes them away
@@ -78,6 +80,7 @@ class Host:
                 self.checkpoint()
                 due = monotonic() + every
         self.checkpoint()
+        self.close(list(self.pilots))
 
     def act(self, sensed: Sensed) -> None:
         commands: dict[str, Command | None] = {}
@@ -127,13 +130,21 @@ class Host:
             case Release(robots):
                 for name in robots:
                     self.save(name)
-                    self.pilots.pop(name, None)
-                    self.held.discard(name)
                 self.post.send(WORLD, Released(self.post.address))
+                self.held -= set(robots)
+                self.close([name for name in robots if name in self.pilots])
             case Checkpoint():
                 self.checkpoint()
             case Inspect(robot=name):
                 self.post.answer(message.reply_to, self.inspect(name))
+
+    def close(self, names: list[str]) -> None:
+        for name in names:
+            try:
+                self.pilots[name].controller.close()
+                del self.pilots[name]
+            except Exception as error:
+                self.fail([name], error)
 
     def resume(self, name: str, state: str) -> None:
         """Take the state as it is now: a predecessor went on learning while we loaded."""

@@ -26,6 +26,10 @@ settings.load_profile("quick")
 MOBOTS = [sys.executable, "-P", "-m", "mobots.launch.cli"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=8, help="how many runs lose a random node")
+
+
 @pytest.fixture(scope="session")
 def need():
     """need("xvfb-run") gives a system program's path. Without it the test skips, or fails in CI."""

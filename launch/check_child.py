@@ -1,6 +1,7 @@
-"""Builds every plugin of a scenario without running it. The scenario comes on stdin as JSON.
+"""The child process of checking.py. Its job comes on stdin.
 
-It prints a JSON line [key, null] before each plugin, so that a hang can be blamed, and [key, error] on a fault.
+It prints a line of JSON with the key of each plugin before building it, so that a hang can be blamed,
+and then one with the error or the result.
 """
 
 import os
@@ -12,10 +13,10 @@ from pathlib import Path
 
 import msgspec
 
-from ..bus.errors import InputError, Key
+from ..bus.errors import InputError, Key, MobotsError, under
 from ..bus.scenario import Plugin, Robot, Scenario
-from .loading import check_fit, load_controller
-from .tether import die_with_parent
+from ..nodes.loading import check_fit, load_controller
+from ..nodes.tether import die_with_parent
 
 
 def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
@@ -24,7 +25,7 @@ def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
 
     for entry, robot in scenario.robots.items():
         if robot.bridge is not None:
-            from .bridges.catalogue import build_bridge
+            from ..nodes.bridges.catalogue import build_bridge
 
             yield ("robots", entry, "bridge"), partial(build_bridge, entry, robot)
         if robot.train is None:
@@ -33,7 +34,7 @@ def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
     for index, event in enumerate(scenario.events):
         yield ("events", index, "to"), partial(fit, event.swap, robots[event.swap], event.to)
     for name, plugin in scenario.nodes.items():
-        from .reader import build_reader
+        from ..nodes.reader import build_reader
 
         with tempfile.TemporaryDirectory() as folder:
             yield ("nodes", name), partial(build_reader, plugin, Path(folder))
@@ -42,19 +43,26 @@ def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
 def main() -> None:
     die_with_parent()
     sys.path.append(str(Path.cwd()))
-    scenario = msgspec.json.decode(sys.stdin.buffer.read(), type=Scenario)
+    job = msgspec.json.decode(sys.stdin.buffer.read())
     results = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # what the user's code prints
-    for key, check in checks(scenario):
-        results.write(msgspec.json.encode([key, None]) + b"\n")
-        try:
-            check()
-        except InputError as error:
-            results.write(msgspec.json.encode([key + error.key, str(error)]) + b"\n")
-            break
-    else:
-        results.write(b"[[], null]\n")
-    sys.stdout.flush()
+
+    def report(**line: object) -> None:
+        results.write(msgspec.json.encode(line) + b"\n")
+
+    try:
+        if "controller" in job:
+            from ..lab.checker import check_controller
+
+            report(result=check_controller(job["controller"]))
+        else:
+            for key, check in checks(msgspec.convert(job["scenario"], Scenario)):
+                report(key=key)
+                with under(*key):
+                    check()
+            report(result=None)
+    except MobotsError as error:
+        report(error=str(error), key=error.key if isinstance(error, InputError) else ())
     os._exit(0)  # the user's threads must not keep us alive
 
 

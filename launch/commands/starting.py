@@ -1,0 +1,78 @@
+"""`mobots list`, `check` and `new`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from ...bus.errors import InputError
+from .output import Json, Settings, print_json, print_table
+
+STARTER = Path(__file__).parents[1] / "starter"
+
+
+def list_shipped(as_json: Json = False) -> None:
+    """Show the scenarios, controllers, codings, tasks and bridges that can be named."""
+    from ...controllers.catalogue import CODINGS, CONTROLLERS
+    from ...nodes.bridges.catalogue import BRIDGES
+    from ...world.catalogue import TASKS
+    from ..scenario_file import shipped
+
+    scenarios = {
+        name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+        for name, path in shipped().items()
+    }
+    plugins = {
+        f"{kind.kind}s": [*kind.built_in, *kind.installed()]
+        for kind in (CONTROLLERS, CODINGS, TASKS, BRIDGES)
+    }
+    if as_json:
+        return print_json({"scenarios": scenarios, **plugins})
+    print_table(["scenario", "what happens"], scenarios.items())
+    print()
+    return print("\n".join(f"{kind}: {', '.join(names)}" for kind, names in plugins.items()))
+
+
+def check(
+    scenario: Annotated[
+        str, Argument(help="A scenario file or shipped name; or a controller, as FILE.py:Class.")
+    ],
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Validate a scenario without running it, or try a controller against the interface's promises."""
+    from ...bus.paths import anchored
+    from ..checking import check_controller_apart, check_plugins
+    from ..scenario_file import load_scenario, parse_settings
+
+    if scenario.endswith(".py") or ".py:" in scenario:
+        held = check_controller_apart(anchored({"use": scenario, **parse_settings(settings)}, os.curdir))
+    else:
+        file = load_scenario(scenario, parse_settings(settings))
+        check_plugins(file)
+        held = [f"{len(file.scenario.roster())} robot(s) on the {file.scenario.world.engine} engine"]
+    if as_json:
+        print_json({"ok": True, "checked": held})
+    else:
+        print(f"{scenario} is fine: {'; '.join(held)}")
+
+
+def new(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to put the files.")], as_json: Json = False
+) -> None:
+    """Make a starter folder: a controller, a scenario and a test."""
+    from ..schema import scenario_schema
+
+    files = {folder / path.stem: path.read_text(encoding="utf-8") for path in sorted(STARTER.glob("*.txt"))}
+    files[folder / "scenario.schema.json"] = scenario_schema()
+    if taken := [path for path in files if path.exists()] or [folder] * folder.is_file():
+        raise InputError(f"{taken[0]} exists already; choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        path.write_text(text, encoding="utf-8")
+    if as_json:
+        return print_json({"files": list(files)})
+    print(f"Made {', '.join(path.name for path in files)} in {folder}. Watch it, and edit it as it runs:")
+    return print(f"  mobots run {shlex.quote(str(folder / 'scenario.yaml'))} --realtime --view --watch")

@@ -1,0 +1,113 @@
+"""Controllers, codings and readers as users write them, well and badly."""
+
+import os
+import time
+
+from mobots.controllers import Coding, Controller, Drive
+from mobots.nodes.reader import Reader
+
+
+class Marked(Controller):
+    """Its commands say who gave them, and for which tick."""
+
+    def __init__(self, mark: str = "a", speed: float = 0.01):
+        self.mark, self.speed = mark, speed
+
+    def act(self, senses):
+        return Drive(self.speed, -self.speed, signal=f"{self.mark} {senses.tick}")
+
+
+class Counter(Controller):
+    """Learns how many ticks it has driven."""
+
+    def __init__(self, label: str = ""):
+        self.count = 0
+
+    def act(self, senses):
+        self.count += 1
+        return Drive(signal=str(self.count))
+
+    def get_state(self):
+        return {"count": self.count}
+
+    def set_state(self, state):
+        self.count = state["count"]
+
+    def inspect(self):
+        return {"count": self.count}
+
+
+class OtherCounter(Counter):
+    pass
+
+
+class Faulty(Controller):
+    def __init__(self, how: str = "raise", at: int = 5, only: str = ""):
+        self.how, self.at, self.only = how, at, only
+
+    def act(self, senses):
+        if senses.tick < self.at or self.only not in self.robot:
+            return Drive(0.1, 0.1)
+        if self.how == "raise":
+            return 1 / 0
+        if self.how == "die":
+            os._exit(0)
+        if self.how == "hang":
+            time.sleep(1000)
+        if self.how == "hang-in-c":
+            return 10**10**10
+        return {"nan": Drive(float("nan"), 0), "none": None, "signal": Drive(signal=3)}[self.how]
+
+
+class Slow(Controller):
+    def act(self, senses):
+        self.note(age=senses.age, sensed=senses.tick)
+        time.sleep(0.05)
+        return Drive(0.1, 0.1)
+
+
+class Chatty(Controller):
+    def act(self, senses):
+        print("printed by the user")
+        if senses.tick == 1:
+            self.say("hello")
+        return Drive()
+
+
+class RaisesAtOnce(Marked):
+    def __init__(self):
+        raise ValueError("no thanks")
+
+
+class HangsAtOnce(Marked):
+    def __init__(self):
+        time.sleep(1000)
+
+
+class NeedsCompass(Marked):
+    needs = ("compass",)
+
+
+class Doubled(Coding):
+    def code(self, senses):
+        return [[2 * value for value in senses.proximity]]
+
+
+class Coded(Controller):
+    coding = f"{__file__}:Doubled"
+
+    def act(self, senses):
+        assert senses.coded.shape == (1, 2)
+        assert abs(senses.coded[0, 0] - 2 * senses.proximity[0]) < 1e-6
+        return Drive(signal=f"coded {senses.tick}")
+
+
+class Tally(Reader):
+    def __init__(self):
+        self.ticks = []
+
+    def read(self, topic, message):
+        self.ticks.append(message.tick)
+
+    def close(self):
+        (self.folder / "tally.txt").write_text(" ".join(map(str, self.ticks)))

@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mobots.bus.errors import InputError
+from mobots.launch.scenario_file import load_scenario, parse_settings
+from mobots.world.resolve import resolve_scenario
+
+ADA = "robots:\n  ada:\n"
+LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("seed: 1\ntiks: 5\n" + ADA, [":2: tiks:", "did you mean 'ticks'"]),
+        (ADA + "    proximity: {rnage: 2}\n", [":3: robots.ada.proximity.rnage:", "'range'"]),
+        (ADA + "    body: epuck\n", [":3: robots.ada.body:", "'e-puck'"]),
+        (
+            ADA + "    sensors:\n      - compass\n      - odometer\n",
+            [":5: robots.ada.sensors.1:", "'odometry'"],
+        ),
+        (ADA + "    pose: [0, north, 0]\n", [":3: robots.ada.pose.1:", "expected number, got 'north'"]),
+        (ADA + "    pose: [5, 0, 0]\n", [":3: robots.ada.pose:", "boundary"]),
+        (ADA + "    count: 20000\n", [":3: robots.ada.count:", "10000"]),
+        (ADA + "events:\n  - {tick: 3, swap: adda, to: stop}\n", [":4: events.0.swap:", "'ada'"]),
+        (ADA + "  ada:\n", [":3:", "duplicate key"]),
+        (ADA + "\tbody: mobot\n", [":3:", "spaces"]),
+        (ADA + "world: {radius: .nan}\n", [":3: world.radius:"]),
+        (ADA + "world: {radius: '1,5'}\n", [":3: world.radius:", "'1,5'"]),
+        (ADA + "world: missing.yaml\n", [":3: world:", "missing.yaml"]),
+        (ADA + "task: gerbil3\n", [":3: task:", "'gerbil-3'"]),
+        (ADA + "task: mine.py:Task\n", [":3: task:", "never code"]),
+        ("ROBOTS:\n  ada:\n", [":1: ROBOTS:", "'robots'"]),
+        ("robots: [ada]\n", [":1: robots:", "expected mapping"]),
+        ("ticks: 3\n", ["at least one robot"]),
+        ("", ["key: value"]),
+        (ADA + "seed: !!python/object/apply:os.getpid []\n", [":3:"]),
+        (LAUGHS, ["past the limits"]),
+        ("a: &a [*a]\n", ["past the limits"]),
+        ("a: " + "[" * 5000, ["past the limits"]),
+        ("#" * 3_000_000, ["larger than the limit"]),
+    ],
+    ids=lambda value: value[-30:] if isinstance(value, str) else "",
+)
+def test_a_wrong_scenario_names_the_place_and_the_cause(tmp_path, text, expected):
+    (tmp_path / "s.yaml").write_text(text)
+    with pytest.raises(InputError) as error:
+        load_scenario(tmp_path / "s.yaml")
+    assert all(part in str(error.value) for part in ["s.yaml", *expected]), error.value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_editors_save_them(tmp_path, encoding):
+    text = "---\r\n\r\nworld:\r\n  radius: 1e0  \r\nrobots:\r\n  no:\r\n  zoë:\r\n  7:\r\nevents:\r\n"
+    (tmp_path / "s.yaml").write_bytes(text.encode(encoding))
+    scenario = load_scenario(tmp_path / "s.yaml").scenario
+    assert (scenario.world.radius, list(scenario.robots)) == (1.0, ["no", "zoë", "7"])
+
+
+def test_settings_and_a_shared_arena(tmp_path):
+    (tmp_path / "arena.yaml").write_text("radius: 3\ncylinders: [{at: [1, 1]}]")
+    (tmp_path / "s.yaml").write_text("world: arena.yaml\n" + ADA + "    controller: braitenberg")
+    settings = parse_settings(["world.cylinders.0.radius=0.5", "robots.ada.controller.speed=1e-1"])
+    scenario = load_scenario(tmp_path / "s.yaml", settings).scenario
+    assert (scenario.world.radius, scenario.world.cylinders[0].radius) == (3, 0.5)
+    assert scenario.robots["ada"].controller == {"use": "braitenberg", "speed": 0.1}
+    for key, hint in [("world.radus", "'radius'"), ("robots.adda.body", "'ada'"), ("wrld.radius", "'world'")]:
+        with pytest.raises(InputError, match=f"--set {key}.*{hint}"):
+            load_scenario(tmp_path / "s.yaml", {key: 1})
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+@pytest.mark.parametrize(
+    ("controller", "expected"),
+    [
+        (
+            "braitenburg",
+            "robots.ada.controller: unknown controller 'braitenburg'; did you mean 'braitenberg'",
+        ),
+        (
+            "{use: braitenberg, sped: 1}",
+            "robots.ada.controller.sped: unknown parameter 'sped'; did you mean 'speed'",
+        ),
+        ("{use: braitenberg, speed: fast}", "robots.ada.controller.speed: expected number, got 'fast'"),
+        ("sample.py:Marked", "did you mean 'samples.py'"),
+        ("samples.py:NeedsCompass", "needs compass"),
+        ("samples.py:RaisesAtOnce", 'raise ValueError("no thanks")'),
+        ("missing.npz", "cannot read the policy"),
+    ],
+)
+def test_a_wrong_controller_exits_with_2_and_leaves_nothing(
+    scenario, mobots, tmp_path, command, controller, expected
+):
+    (tmp_path / "s.yaml").write_text(f"ticks: 5\n{ADA}    controller: {controller}\n")
+    errors = mobots(command, "s.yaml", code=2).stderr
+    assert "s.yaml:4: " in errors and expected in errors and "/launch/cli.py" not in errors
+    assert not list(tmp_path.glob("runs/*"))
+
+
+def test_a_scheduled_swap_is_checked_before_the_first_tick(scenario, mobots):
+    events = [{"tick": tick, "swap": "ada", "to": "stop"} for tick in range(9)]
+    file = scenario(
+        {"ada": "stop"}, load_timeout=2, events=[*events, {**events[0], "to": "samples.py:HangsAtOnce"}]
+    )
+    assert "events.9.to: it did not load in 2 s" in mobots("run", file, code=2).stderr
+
+
+KEYS = st.sampled_from(
+    "seed world robots task events ada pose count controller use at cylinders swap to tick".split()
+)
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | KEYS
+DATA = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3)
+)
+
+
+@given(st.dictionaries(KEYS, DATA, max_size=2), st.dictionaries(KEYS, DATA, max_size=2))
+def test_any_data_is_a_scenario_or_an_input_error(top, robot):
+    for data in ({"robots": {"ada": robot}}, {"robots": {"ada": {}}, **top}):
+        try:
+            assert resolve_scenario(data).robots
+        except InputError as error:
+            assert str(error)
