@@ -57,7 +57,10 @@ def accuracy(folder):
             for path in ("circle", "square", "eight", "zigzag", "orbit", str(folder / "wave.csv"))
         },
     }
-    rows = [[name, *measure(*size, **settings).values()] for name, (*size, settings) in conditions.items()]
+    rows = []
+    for name, (seeds, paths, settings) in conditions.items():
+        rows.append([name, *measure(seeds, paths, **settings).values()])
+        print(*rows[-1], file=sys.stderr)
     print_table(["condition", "runs", "median", "below 0.5", "lost", "structure"], rows)
 
 

@@ -25,8 +25,9 @@ def locate(
     dithers on the front edge of a disc of `radius`, and so meets it a little short of the tangent point.
     """
     advance, width = 0.0 if turn else step, SMOOTHING * step ** (-2 / 3)
-    side = int(np.nansum(rows[:, :2], axis=0).argmax())
-    distance = radius + reach * (1 - _smoothed(_cleaned(rows[:, side]), width))
+    proximities = rows[:, :2].clip(1e-6, 1)  # a network that lacks a detector recalls impossible ones
+    side = int(np.nansum(proximities, axis=0).argmax())
+    distance = radius + reach * (1 - _smoothed(_cleaned(proximities[:, side]), width))
     moved = np.concatenate([[0], np.cumsum(rows[:, 2])])
     edge = _smoothed(moved[:-1], width)
     sweep = advance + abs(turn) * distance

@@ -109,6 +109,16 @@ def test_without_learning_there_is_no_imitation():
     assert run(scenario(stages=[0, 1], path="zigzag"))[1]["frechet"] > 1
 
 
+@pytest.mark.parametrize("missing", range(4))
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_network_that_lacks_a_detector_still_ends_its_run(state, tmp_path, missing, side):
+    lacking = {
+        key: np.delete(array, missing, 0) if "second" in key else array for key, array in state.items()
+    }
+    np.savetxt(tmp_path / "path.csv", [[0, 0.4 * side], [0.3, 0.8 * side], [0.6, 0.4 * side]])
+    assert run(scenario(path=str(tmp_path / "path.csv")), lacking)[1]["frechet"] < 5
+
+
 def test_a_learner_that_never_finishes_fails():
     loop, metrics = run(scenario(learner={"controller": "stop"}, stages=[], speed=0.5))
     assert (metrics["outcome"], metrics["frechet"]) == ("timed out", None)

@@ -131,7 +131,7 @@ class ImitationReferee(Referee):
         self.done, self.failure, self.results["outcome"] = True, failure, outcome
         paths = {"shown": self.shown, "retraced": self.retraced}
         points = {name: [[round(p.real, 4), round(p.imag, 4)] for p in path] for name, path in paths.items()}
-        self.simulation.note(None, **points, frechet=self.results["frechet"], outcome=outcome)
+        self.simulation.note(None, **points, frechet=self.results["frechet"], failure=failure)
 
 
 def _go(point: complex) -> str:
