@@ -41,9 +41,7 @@ class Arrangement:
             raise ValueError("it is not a memory model's: it lacks offsets or evidence")
         offsets, evidence = np.array(state["offsets"], float), np.array(state["evidence"], float).ravel()
         if offsets.shape != (evidence.size, 2) or evidence.size > MOST_REMEMBERED:
-            raise ValueError(
-                f"it needs an offset x, y and its evidence for up to {MOST_REMEMBERED} landmarks"
-            )
+            raise ValueError(f"it needs x, y and evidence for each of up to {MOST_REMEMBERED} landmarks")
         if not (np.isfinite(offsets).all() and np.isfinite(evidence).all() and (evidence > 0).all()):
             raise ValueError("offsets must be finite, and evidence finite and above 0")
         self.offsets, self.evidence = offsets[:, 0] + 1j * offsets[:, 1], evidence
@@ -100,8 +98,5 @@ class Arrangement:
         turns = np.exp(1j * np.angle(span[i] / known_span[j, k]))
         turned = seen[i] + span[i] / 2 - turns * (familiar[j] + familiar[k]) / 2
         ones = np.ones(upright.size)
-        return (
-            np.append(upright, turned),
-            np.append(ones, turns),
-            np.append(ones, np.full(i.size, self.doubt)),
-        )
+        priors = np.append(ones, np.full(turns.size, self.doubt))
+        return np.append(upright, turned), np.append(ones, turns), priors

@@ -1,9 +1,9 @@
 """The filter, and the store of views that it is trained on.
 
-After a reward, the sum of its own later strides tells the learner which way the reward lay from each view
+After a reward, the sum of its own later moves tells the learner which way the reward lay from each view
 of that trial. The target for a direction is the cosine of its angle to that way, so one view teaches all 15.
-The wall or a landmark may have cut any stride short unnoticed, so a view is replayed less the more
-strides followed it. Early trials are mostly detours, so the n-th reward's views count n times.
+Errors and detours add up, so a view is replayed less the more strides followed it.
+Early trials are mostly detours, so the n-th reward's views count n times.
 """
 
 import math
@@ -16,6 +16,7 @@ from ...bus.robot import DIRECTIONS
 from ..base import LearnedState
 from .eye import Eye, waves
 from .network import fit, forward
+from .odometer import measured_moves
 
 CAPACITY = 4096  # views; when the store is full, its older half is forgotten
 TRUST = 0.85  # a view's share of the replay, for each stride that followed it
@@ -31,7 +32,8 @@ class Brain:
             raise InputError(
                 f"the policy does not fit: it learned from {state['inputs']}, and here gets {eye.description}"
             )
-        self.eye, self.weights, self.moments = eye, state["weights"], state["moments"]
+        self.eye = eye
+        self.weights, self.moments, self.products = state["weights"], state["moments"], state["products"]
         self.rewards, self.stored = state["rewards"], min(CAPACITY, len(state["views"]))
         self.store = {name: np.zeros((CAPACITY, *state[name].shape[1:]), np.float32) for name in STORE}
         for name, column in self.store.items():
@@ -46,20 +48,23 @@ class Brain:
         first = rng.normal(0, SPREAD, (*eye.shape, hidden)) / (1 + np.arange(eye.shape[1]))[:, None, None]
         first[:, :, 1] *= eye.compass
         weights = np.vstack([first.reshape(-1, hidden), np.zeros(hidden)], dtype=np.float32)
-        store = {
+        state = {
+            "inputs": eye.description,
+            "rewards": 0,
+            "weights": weights,
+            "moments": np.zeros((2, *weights.shape), np.float32),
+            "products": np.zeros((eye.shape[0] + 1, eye.shape[0] + 1), np.float32),
             "views": np.empty((0, *eye.shape)),
             "targets": np.empty((0, DIRECTIONS)),
             "shares": np.empty(0),
         }
-        moments = np.zeros((2, *weights.shape), np.float32)
-        return Brain(
-            eye, store | {"weights": weights, "moments": moments, "inputs": eye.description, "rewards": 0}
-        )
+        return Brain(eye, state)
 
     def state(self) -> LearnedState:
-        learned = {"weights": self.weights.copy(), "moments": self.moments.copy(), "rewards": self.rewards}
-        store = {name: column[: self.stored].copy() for name, column in self.store.items()}
-        return learned | store | {"inputs": self.eye.description}
+        arrays = {"weights": self.weights, "moments": self.moments, "products": self.products}
+        arrays |= {name: column[: self.stored] for name, column in self.store.items()}
+        copies = {name: array.copy() for name, array in arrays.items()}
+        return copies | {"inputs": self.eye.description, "rewards": self.rewards}
 
     def values(self, view: np.ndarray) -> np.ndarray:
         return forward(self.weights, view, self.waves, self.spectrum, self.units)
@@ -67,14 +72,15 @@ class Brain:
     def remember(self, views: Sequence[np.ndarray], directions: Sequence[int]) -> None:
         """Store the views and strides that have just led to a reward."""
         self.rewards += 1
-        ways = MOVES[list(directions)][::-1].cumsum()[::-1]
+        path = np.array(views)
+        ways = measured_moves(self.products, path, MOVES[list(directions)])[::-1].cumsum()[::-1]
         targets = (MOVES * (ways.conj() / np.maximum(np.abs(ways), 1e-6))[:, None]).real
         shares = self.rewards * TRUST ** np.arange(len(ways))[::-1]
         if self.stored + len(ways) > CAPACITY:
             for column in self.store.values():
                 column[: CAPACITY // 2] = column[self.stored - CAPACITY // 2 : self.stored]
             self.stored = CAPACITY // 2
-        for column, new in zip(self.store.values(), (views, targets, shares), strict=True):
+        for column, new in zip(self.store.values(), (path, targets, shares), strict=True):
             column[self.stored : self.stored + len(ways)] = new
         self.stored += len(ways)
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from .brain import Brain
 
 HORIZON = 30  # the strides before a reward that it learns from
-PATIENCE = 30  # strides without reward, after which a learning animat mixes in random runs
-RESTLESSNESS = 0.25  # the chance then that a stride begins one
+PATIENCE = 20  # strides without reward, after which a learning animat mixes in random runs
+LOST = 100  # further strides, over which the chance of beginning one rises to 1
 LONGEST_RUN = 8  # strides
 
 
@@ -78,7 +78,7 @@ class ReplayLearner(Controller):
         if self._run:
             self._run -= 1
             return self._trail[-1][1]
-        if self.learn and (not brain.rewards or self._steps >= PATIENCE and self.rng.random() < RESTLESSNESS):
+        if self.learn and (not brain.rewards or self._steps > PATIENCE + LOST * self.rng.random()):
             self._run = int(self.rng.integers(LONGEST_RUN))
             return int(self.rng.integers(DIRECTIONS))
         return int(self.rng.gumbel(values, self.temperature).argmax())  # a draw from their softmax

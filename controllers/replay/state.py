@@ -5,7 +5,7 @@ import numpy as np
 from ...bus.robot import DIRECTIONS
 from ..base import LearnedState
 
-ARRAYS = ("weights", "moments", "views", "targets", "shares")
+ARRAYS = ("weights", "moments", "products", "views", "targets", "shares")
 
 
 def checked_state(state: LearnedState, hidden: int, harmonics: int) -> LearnedState:
@@ -15,17 +15,22 @@ def checked_state(state: LearnedState, hidden: int, harmonics: int) -> LearnedSt
     arrays = {name: np.array(state[name], np.float32, order="C") for name in ARRAYS}
     stored, rows = (*arrays["views"].shape, 0, 0)[:2]
     weights = (rows * (harmonics + 1) * 2 + 1, hidden)
-    shapes = weights, (2, *weights), (stored, rows, harmonics + 1, 2), (stored, DIRECTIONS), (stored,)
-    for (name, array), shape in zip(arrays.items(), shapes, strict=True):
-        if array.shape != shape:
-            needed = f"{hidden} hidden units and {harmonics} harmonics need {shape}"
+    shapes = {
+        "weights": weights,
+        "moments": (2, *weights),
+        "products": (rows + 1, rows + 1),
+        "views": (stored, rows, harmonics + 1, 2),
+        "targets": (stored, DIRECTIONS),
+        "shares": (stored,),
+    }
+    for name, array in arrays.items():
+        if array.shape != shapes[name]:
+            needed = f"{hidden} hidden units and {harmonics} harmonics need {shapes[name]}"
             raise ValueError(f"'{name}' has the shape {array.shape}, but {needed}")
         if not np.isfinite(array).all():
             raise ValueError(f"'{name}' holds numbers that are not finite")
-    rewards = state["rewards"]
-    if (
-        not isinstance(rewards, int)
-        or min(rewards, arrays["moments"][1].min(), arrays["shares"].min(initial=0)) < 0
-    ):
-        raise ValueError("it holds a count that is negative or not a number")
-    return arrays | {"inputs": str(state["inputs"]), "rewards": rewards}
+    if not isinstance(state["rewards"], int) or state["rewards"] < 0:
+        raise ValueError("'rewards' is not a count")
+    if (arrays["moments"][1] < 0).any() or (arrays["shares"] < 0).any():
+        raise ValueError("'moments' or 'shares' holds a negative number where none can be")
+    return arrays | {"inputs": str(state["inputs"]), "rewards": state["rewards"]}
