@@ -87,7 +87,6 @@ class Digest:
     def _note(self, message: Any) -> None:
         match message:
             case Scene(robot=robot):
-                self.scenes = {} if robot is None else self.scenes
                 self.scenes[robot] = message
             case Sensed(robots=robots):
                 for name in self._real.intersection(robots):

@@ -83,7 +83,7 @@ def _summary(page: Page, digest: Digest) -> None:
 def _paths(page: Page, digest: Digest) -> None:
     scenario, paths = digest.recording.scenario, digest.paths
     bodies = [BODIES[robot.body] for robot in scenario.simulated().values()]
-    sketch = Sketch(scenario.world, 960, view_of(scenario.world, paths))
+    sketch = Sketch(scenario.world, 800, view_of(scenario.world, paths))
     for i, body in enumerate(bodies):
         sketch.path(paths[:, i, :2], digest.every, body, colour(i))
     sketch.scenes(digest.scenes.values())

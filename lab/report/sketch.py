@@ -14,7 +14,7 @@ from ...bus.topics import Scene
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31")
 FLOOR, GRID, EDGE, SOLID, GOAL = "#f6f8fa", "#e1e6ec", "#8793a0", "#3d4854", "#e0a800"
-FINE = 2  # drawn this many times larger and then reduced, for smooth edges
+FINE = 3  # drawn this many times larger and then reduced, for smooth edges
 
 
 def colour(robot: int) -> str:

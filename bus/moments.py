@@ -1,0 +1,43 @@
+"""A log tick by tick. It stores bundles of one topic each, so a tick's messages lie apart."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from .log_records import FIRST_RECORD
+from .recording import Recording
+from .topics import State
+
+BRIDGE_LAG = 600  # ticks that are held back, as a real robot's messages may come after the world's
+
+
+class Moment(NamedTuple):
+    tick: int
+    state: State | None  # None for what follows the last tick
+    messages: list[Any]  # the other topics', and any that were logged too late for their own tick
+
+
+def moments(
+    recording: Recording,
+    *topics: str,
+    keep: Callable[[str, int], bool] | None = None,
+    start: int = FIRST_RECORD,
+) -> Iterator[Moment]:
+    """The last moment has no state. The world logs all that led to a state before that state."""
+    has_bridges = any(robot.bridge is not None for robot in recording.scenario.robots.values())
+    lag = BRIDGE_LAG if has_bridges else 0
+    waiting: dict[int, list[Any]] = defaultdict(list)
+    states: deque[State] = deque()
+    earliest = 0
+    for message in recording.messages("state", *topics, keep=keep, start=start):
+        if type(message) is not State:
+            waiting[max(message.tick, earliest)].append(message)
+            continue
+        states.append(message)
+        if len(states) > lag:
+            state = states.popleft()
+            earliest = state.tick + 1
+            yield Moment(state.tick, state, waiting.pop(state.tick, []))
+    for state in states:
+        yield Moment(state.tick, state, waiting.pop(state.tick, []))
+    yield Moment(recording.ticks, None, [message for tick in sorted(waiting) for message in waiting[tick]])

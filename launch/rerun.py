@@ -1,0 +1,112 @@
+"""`replay --rerun`: run the controllers again, from the copies that the run keeps, and compare the logs."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..bus.errors import InputError, MobotsError
+from ..bus.paths import anchored
+from ..bus.plugins import label, split
+from ..bus.recording import Recording
+from ..bus.scenario import Plugin, Scenario, ScheduledSwap
+from ..bus.topics import Event
+from ..bus.validation import convert
+from ..lab.replay.verdict import Verdict, after_last_tick, differs, pose_difference
+from ..lab.replay.world import logged_move, simulated_again
+from .runs import launch
+from .scenario_file import ScenarioFile
+from .supervisor import Options
+
+
+class _Recorded(ScenarioFile):
+    """A scenario that comes from a log, and so has no lines to point at."""
+
+    name = "rerun"  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+
+    def locate(self, error: InputError) -> InputError:
+        return InputError(f"the run's controllers do not load: {error}")
+
+
+def rerun(recording: Recording, options: Options | None = None) -> Verdict:
+    events = [event for event in recording.messages("events") if event.kind in ("swap", "move", "end")]
+    logged = next((event.data for event in events if event.kind == "end"), {})
+    scenario = _as_it_went(recording, events)
+    with TemporaryDirectory(prefix="mobots-rerun-") as folder:
+        summary = launch(_Recorded(scenario), Path(folder), None, options or Options())
+        again = Recording(folder)
+        if verdict := _first_difference(recording, again):
+            return _with_reason(verdict, recording, events)
+    if again.ticks < recording.ticks:
+        raise MobotsError(f"the rerun ended at tick {again.ticks:,}: {summary['error'] or 'it was stopped'}")
+    return after_last_tick(recording, logged, summary["trace"])
+
+
+def _as_it_went(recording: Recording, events: list[Event]) -> Scenario:
+    """In lock-step, with swaps and drags scheduled. No real robot moves, and no reader runs."""
+    scenario, folder = simulated_again(recording), recording.folder
+    robots = {
+        entry: replace(
+            robot, **{key: anchored(getattr(robot, key), folder) for key in ("controller", "coding", "state")}
+        )
+        for entry, robot in scenario.robots.items()
+        if robot.bridge is None
+    }
+    scenario = replace(scenario, robots=robots, ticks=recording.ticks, realtime=False, speed=None, nodes={})
+    events = [event for event in events if event.tick < recording.ticks]
+    scenario.moves = [logged_move(event) for event in events if event.kind == "move"]
+    scenario.events = _swaps(scenario, [event for event in events if event.kind == "swap"], folder)
+    controllers = [*(robot.controller for robot in robots.values()), *(swap.to for swap in scenario.events)]
+    if any(split(controller)[0] == "remote" for controller in controllers):
+        raise InputError("a controller of this run was on another machine, so the run keeps no copy of it")
+    return scenario
+
+
+def _swaps(scenario: Scenario, events: list[Event], folder: Path) -> list[ScheduledSwap]:
+    """A robot that lost its controller gets `stop`, and one that never gave a command is left out."""
+    groups = {tuple(scenario.members(entry)): entry for entry in scenario.robots}
+    roster, last = scenario.roster(), {(event.tick, name): event for event in events for name in event.robots}
+    learners: dict[str, Any] = {}  # by robot: the present one, whatever the version of its file
+    swaps = []
+    for event in events:
+        plugin = convert(event.data.get("controller") or "stop", Plugin)
+        learner = (label(plugin), split(plugin)[1]) if event.data.get("learns") else None
+        names = [name for name in event.robots if name in roster]
+        # An edited file is a new copy, but in the run it took up its earlier version's learned state.
+        carried = {name for name in names if learner and learners.get(name) == learner}
+        if not event.data.get("first"):
+            names = [
+                n for n in names if (final := last[event.tick, n]) is event or final.data.get("hand_over")
+            ]
+            for whom in [groups[tuple(names)]] if tuple(names) in groups else names:
+                hand_over = bool(event.data.get("hand_over")) or carried.issuperset(names)
+                swaps.append(ScheduledSwap(event.tick, whom, anchored(plugin, folder), hand_over))
+        learners |= dict.fromkeys(names, learner)
+    return swaps
+
+
+def _first_difference(recording: Recording, again: Recording) -> Verdict | None:
+    for old, new in zip(recording.messages("state"), again.messages("state"), strict=False):
+        if old.poses != new.poses:
+            return differs(old.tick, pose_difference(recording.names, old.poses, new.poses))
+        if old.commands != new.commands:
+            rows = zip(recording.names, old.commands, new.commands, strict=True)
+            name, logged, given = next(row for row in rows if row[1] != row[2])
+            return differs(old.tick, f"{name} is given {given!r}, and the log has {logged!r}")
+    return None
+
+
+def _with_reason(verdict: Verdict, recording: Recording, events: list[Event]) -> Verdict:
+    """Name what the clock decided in the run, as a rerun cannot repeat it."""
+    losses = (event for event in events if event.kind == "swap" and event.data.get("controller") is None)
+    if recording.scenario.realtime:
+        reason = "The run was in real time, where a command may come late"
+    elif any(event.tick <= verdict.ticks for event in losses):
+        reason = "A controller had failed by then, and a learner resumes from a checkpoint timed by the clock"
+    else:
+        reason = "Does the controller use the clock, a file, or random numbers other than self.rng?"
+    return replace(verdict, difference=f"{verdict.difference}. {reason}")
