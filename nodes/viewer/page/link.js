@@ -1,0 +1,39 @@
+// Requests to the server, as promises.
+
+export class Link {
+  waiting = new Map();
+  count = 0;
+  open = true;
+
+  // `onLast` gets the frame that the server sends as it closes.
+  constructor(onLast, onClose) {
+    this.socket = new WebSocket(`ws://${location.host}${location.pathname.replace(/[^/]*$/, "socket")}`);
+    this.opened = new Promise((resolve) => (this.socket.onopen = resolve));
+    this.socket.onmessage = ({ data }) => {
+      const { id, value, error } = JSON.parse(data);
+      if (id === 0) return value && onLast(value);
+      const [resolve, reject] = this.waiting.get(id);
+      this.waiting.delete(id);
+      error === undefined ? resolve(value) : reject(new Error(error));
+    };
+    this.socket.onclose = () => {
+      this.open = false;
+      onClose();
+    };
+  }
+
+  async ask(what, values = {}) {
+    await this.opened;
+    if (this.socket.readyState !== WebSocket.OPEN) return new Promise(() => {}); // `onClose` says why
+    this.socket.send(JSON.stringify({ id: ++this.count, do: what, arguments: values }));
+    return new Promise((...outcomes) => this.waiting.set(this.count, outcomes));
+  }
+
+  // Do `job` again and again, `rest()` milliseconds apart. A hidden tab asks for nothing.
+  async repeat(job, rest) {
+    while (this.open) {
+      await job().catch((error) => console.warn(error));
+      await new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve), rest()));
+    }
+  }
+}
