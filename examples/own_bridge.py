@@ -4,7 +4,6 @@ This robot answers "?" with two distances in centimetres, and takes "LEFT RIGHT"
 """
 
 import serial
-
 from mobots.nodes.bridges import Bridge
 
 

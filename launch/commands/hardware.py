@@ -156,7 +156,7 @@ def join(
 
 
 def _list_ports(json: bool) -> None:
-    from ...nodes.bridges.line import likely_ports
+    from ...nodes.bridges.line import NO_PORTS, likely_ports
 
     ports = likely_ports()
     if json:
@@ -165,7 +165,7 @@ def _list_ports(json: bool) -> None:
         print_table(["port", "device"], ports.items())
         tell("Next: mobots bridge test arduino --port PORT, or mobots bridge test thymio")
     else:
-        tell("No USB serial port is in sight. Plug the robot in with a data cable, and switch it on.")
+        tell(NO_PORTS)
 
 
 def _bench_robot(

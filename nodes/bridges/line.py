@@ -12,6 +12,7 @@ from ...bus.errors import InputError
 
 ANSWER_TIME = 0.15  # seconds that a robot has to answer a request for its senses
 CONNECT_TIME = 2.0
+NO_PORTS = "No USB serial port is in sight: plug the robot in with a data cable, and switch it on"
 THYMIO_VENDOR = 0x0617
 USB_VENDORS = {
     THYMIO_VENDOR: "Thymio", 0x2341: "Arduino", 0x2A03: "Arduino", 0x2E8A: "Raspberry Pi Pico",
@@ -100,4 +101,4 @@ def _advice(port: str, error: Exception) -> str:
     )
     if ports := likely_ports():
         return f"{problem}. Likely ports: {', '.join(f'{name}: {what}' for name, what in ports.items())}"
-    return f"{problem}, and no USB serial port is in sight. Plug the robot in with a data cable, and switch it on"
+    return f"{problem}. {NO_PORTS}"

@@ -24,7 +24,9 @@ class RemoteBridge(Bridge):
 
     def read(self) -> Reading | None:
         self.tick += 1
-        return self.listener.ask(wire.pack("read", tick=self.tick), self.tick, self._reading, ANSWER_TIME)
+        return self.listener.ask(
+            wire.pack("read", tick=self.tick), self.tick, self.parse_reading, ANSWER_TIME
+        )
 
     def write(self, left: float, right: float) -> None:
         self.listener.send(wire.pack("drive", tick=self.tick, left=left, right=right))
@@ -32,7 +34,7 @@ class RemoteBridge(Bridge):
     def close(self) -> None:
         self.listener.close()
 
-    def _reading(self, kind: str, fields: wire.Fields) -> Reading:
+    def parse_reading(self, kind: str, fields: wire.Fields) -> Reading:
         if kind != "senses":
             raise InputError(f"a robot answers with 'senses', not {kind!r:.40}")
         checked_senses(self, fields, self.tick)

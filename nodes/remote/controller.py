@@ -37,7 +37,7 @@ class RemoteController(Controller):
     def act(self, senses: Senses) -> Command:
         self.tick = senses.tick
         patience = COMMAND_LIFETIME - senses.age if senses.age else math.inf
-        return self.listener.ask(wire.pack("senses", senses), senses.tick, _command, patience) or Drive()
+        return self.listener.ask(wire.pack("senses", senses), senses.tick, parse_command, patience) or Drive()
 
     def close(self) -> None:
         self.listener.close()
@@ -51,7 +51,7 @@ class RemoteController(Controller):
             self.say(text)
 
 
-def _command(kind: str, fields: wire.Fields) -> Command:
+def parse_command(kind: str, fields: wire.Fields) -> Command:
     if kind not in COMMANDS:
         raise InputError(f"a controller answers with 'drive' or 'stride', not {kind!r:.40}")
     return wire.as_record(fields, COMMANDS[kind])

@@ -28,7 +28,6 @@ class Guest:
         secret = load_key(key, GuestKey) if key else None
         self.context = zmq.Context()
         self.socket = wire_socket(self.context, zmq.DEALER, self.address, secret)
-        self.socket.immediate = True  # nothing is queued for a run that is not there
         self.socket.connect_timeout = 1000
         if secret:
             self.socket.curve_serverkey = secret.server.encode()

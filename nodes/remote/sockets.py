@@ -10,7 +10,7 @@ QUEUE = 64  # messages
 
 def wire_socket(context: zmq.Context, kind: int, address: str, key: RunKey | GuestKey | None) -> zmq.Socket:
     socket = context.socket(kind)
-    socket.linger = 200
+    socket.linger = 1000
     socket.ipv6 = "[" in address
     socket.sndhwm = socket.rcvhwm = QUEUE
     socket.maxmsgsize = 4 * MAX_MESSAGE  # up to here a sender is told why; beyond it, disconnected

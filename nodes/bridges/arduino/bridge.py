@@ -67,8 +67,9 @@ class Arduino(Bridge):
         version = self._await("mobots", BOOT_TIME) or self._ask("mobots", "hello")
         if version is None:
             heard = self.reader.rubbish or self.reader.pending
+            sign = f"says {heard!r}" if heard else "is silent"
             raise OSError(
-                f"the device on {self.port} {f'says {heard!r}' if heard else 'is silent'}, so it is not running "
+                f"the device on {self.port} {sign}, so it is not running "
                 f"the mobots sketch at {self.baud} baud. Check the port, and upload the sketch that "
                 "`mobots bridge sketch` writes"
             )

@@ -27,9 +27,7 @@ def run_console(port: Path, volts: Sequence[float], tell: Callable[[str], None])
             port.unlink(missing_ok=True)  # the dead link of an emulator that was killed
             try:
                 port.symlink_to(board.port)
-                tell(
-                    f"An emulated Uno is on the port {port}. Type two voltages to change them; Ctrl-C ends it."
-                )
+                tell(f"The Uno's port is {port}. Type two voltages to change them; Ctrl-C ends it.")
                 signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # as a background job, go on without typing
                 threading.Thread(target=_take_volts, args=(board, tell), daemon=True).start()
                 while outputs := board.changes.get():

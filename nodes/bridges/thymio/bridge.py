@@ -124,7 +124,5 @@ def _sensors_of_rays(angles: Sequence[float]) -> list[list[int]]:
         for ray in range(len(angles))
     ]
     if not all(served):
-        raise InputError(
-            f"the ray at {angles[served.index([])]:g} degrees gets no sensor: a Thymio's are at {SENSOR_ANGLES}"
-        )
+        raise InputError(f"the ray at {angles[served.index([])]:g} degrees gets no sensor of {SENSOR_ANGLES}")
     return served

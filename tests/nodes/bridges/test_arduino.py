@@ -1,0 +1,107 @@
+import os
+import threading
+
+import pytest
+import serial
+from hypothesis import given
+from hypothesis import strategies as st
+from mobots.bus.errors import InputError
+from mobots.bus.scenario import Robot
+from mobots.nodes.bridges.arduino import bridge as arduino_bridge
+from mobots.nodes.bridges.arduino.lines import MAX_LINE, LineReader, encode
+from mobots.nodes.bridges.catalogue import build_bridge
+from mobots.nodes.bridges.driver import Driver
+
+from ...conftest import wait_until
+from .rigs import STILL
+
+
+def driver_for(plugin, **parameters):
+    return Driver(build_bridge("ada", Robot(bridge=plugin | parameters)), lambda kind, text: None)
+
+
+def test_voltages_become_proximities_through_the_table(arduino):
+    arduino.board.set_volts(1.0, 2.5)
+    with driver_for(arduino.bridge, calibration=[[3.0, 0.1], [0.5, 0.6]]) as driver:
+        senses = wait_until(lambda: driver.sense(0))
+    assert driver.bridge.raw == pytest.approx((1.0, 2.5), abs=0.01)
+    assert senses.proximity == pytest.approx((1 - 0.5 / 0.6, 1 - 0.2 / 0.6), abs=0.01)
+
+
+@pytest.mark.parametrize("wiring", [[(11, 2, 4), (3, 12, 13)], [(5, 6), (10, 9)]])
+def test_wiring_top_speed_and_dead_band(arduino, wiring):
+    settings = {"left_motor": wiring[0], "right_motor": wiring[1], "top_speed": 0.5, "dead_band": 0.2}
+    with driver_for(arduino.bridge, **settings) as driver:
+        for wheels, duties in [((0.25, -0.5), (153, -255)), ((-0.005, 0.0), (-53, 0))]:
+            wait_until(
+                lambda w=wheels, d=duties: (
+                    driver.bridge.write(*w) or arduino.board.outputs().motors(wiring) == d
+                )
+            )
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"left_motor": [4, 7, 8]}, "pin 4 of the board cannot do PWM"),
+        ({"left_motor": [5, 1, 8]}, "no pin 1 that is free"),
+        ({"sensors": ["A0", 2]}, "cannot measure a voltage"),
+        ({"left_motor": [5, 14, 8]}, "no pin 14 that is free"),  # it is A0
+        ({"left_motor": [5, 9, 8]}, "pin 9 is used twice"),
+        ({"calibration": [[470, 0.1], [80, 0.8]]}, "readings are volts"),
+    ],
+)
+def test_impossible_wiring_is_refused(arduino, settings, message):
+    with pytest.raises(InputError, match=message), driver_for(arduino.bridge, **settings):
+        pass
+
+
+def test_a_person_can_type_until_the_first_checksum(arduino):
+    with serial.Serial(arduino.bridge["port"], timeout=30) as line:
+        assert line.read_until(b"mobots 1*").endswith(b"mobots 1*")
+        line.write(b"pins 100 101 5 7 8 6 9 10\rdrive 100 -50\r\n")
+        wait_until(
+            lambda: (100, -50) in [motors for _, motors in arduino.history] and arduino.motors() == STILL
+        )
+        changes = len(arduino.history)
+        for text in (b"\ndrive 9 9\n", b"\ndrive 9 9*0000\n", b"\ndrive 9" * 3, b"drive 9 9 " * 9):
+            line.write(encode("hello") + text + encode("read", 7))
+            assert line.read_until(b"sense 7 ").endswith(b"sense 7 ")
+        for words in (["drive", 256, 0], ["drive", 65545, 0], ["drive", 9], ["drive", "9x", 9]):
+            line.write(encode(*words))
+            assert line.read_until(b"error ").endswith(b"error ")
+        arduino.wait(0.05)
+        assert len(arduino.history) == changes
+
+
+def test_another_device_is_quoted(monkeypatch):
+    monkeypatch.setattr(arduino_bridge, "BOOT_TIME", 0.01)
+    monkeypatch.setattr(arduino_bridge, "ASK_TIME", 0.25)
+    master, slave = os.openpty()
+    threading.Thread(target=lambda: os.read(master, 99) and os.write(master, b"Grbl 1.1h\r\n")).start()
+    bridge = build_bridge("ada", Robot(bridge={"use": "arduino", "port": os.ttyname(slave)}))
+    with pytest.raises(OSError, match="says b'Grbl 1.1h', so it is not running the mobots sketch"):
+        bridge.open()
+    bridge.close(), os.close(master), os.close(slave)
+
+
+def test_the_checksum_is_ccitt_false():
+    assert encode("123456789") == b"\n123456789*29B1\n"  # the standard's check value
+
+
+@given(st.lists(st.binary(max_size=200)), st.integers(0, 1023), st.integers(1, 20))
+def test_a_line_is_found_after_any_noise_and_memory_stays_small(noise, count, size):
+    stream, reader = b"".join(noise) + encode("sense", 1, count, 0), LineReader()
+    lines = []
+    for at in range(0, len(stream), size):
+        lines += reader.feed(stream[at : at + size])
+        assert len(reader.pending) <= MAX_LINE + 1
+    assert lines == [["sense", "1", str(count), "0"]]
+
+
+@given(st.integers(0, 1023), st.integers(1, 17), st.integers(1, 255))
+def test_a_damaged_or_half_line_is_dropped(count, at, change):
+    line = bytearray(encode("sense", 12, count, 345))
+    assert LineReader().feed(bytes(line[:at]) + b"\n") == []
+    line[at] ^= change
+    assert LineReader().feed(bytes(line)) == []

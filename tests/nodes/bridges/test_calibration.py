@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mobots.bus.errors import InputError
+from mobots.nodes.bridges.arduino.bridge import SHARP
+from mobots.nodes.bridges.calibration import Calibration
+
+
+@pytest.fixture
+def load(tmp_path):
+    def from_text(text):
+        (tmp_path / "table.csv").write_bytes(text.encode())
+        return Calibration.given(str(tmp_path / "table.csv"))
+
+    return from_text
+
+
+@given(st.floats(0, 5))
+def test_it_interpolates_as_numpy_does(volts):
+    distance = np.interp(volts, *zip(*sorted(SHARP), strict=True))
+    assert Calibration(SHARP).proximity(volts) == pytest.approx(1 - distance / 0.8)
+
+
+def test_a_shorter_range_and_a_rising_sensor():
+    sonar = Calibration([(0.0, 0.0), (4.0, 2.0)], reach=1.0)
+    assert [sonar.proximity(volts) for volts in (0, 0.5, 2, 5)] == [1, 0.75, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "volts,metres\n2.5,0.1\n0.5,0.8\n",
+        "\ufeffVolts;Distance (cm)\r\n2,5;10\r\n;\r\n0,5;80\r\n",
+        "Left sensor, 3 May\n\ndistance_mm\tmV\n800\t500\n100\t2500",
+        '"reading", "distance"\n"2.4", "0.1"\n"2.6", "0.1"\n# again\n.5, 8e-1\n',
+        "# V cm\n2.5  10\n0.5  80\n",
+        ",volts,distance in cm,\n,2.5,10,\n,0.5,80,\n",
+    ],
+)
+def test_files_as_people_save_them(load, text):
+    table = load(text)
+    assert table.readings == pytest.approx((0.5, 2.5)) and table.distances == pytest.approx((0.8, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2.5,0.1\n0.5,0.8\n", "needs a header"),
+        ("volts,distance (ft)\n2.5,1\n0.5,2\n", "needs a header"),
+        ("volts,distance\n2.5,10\n0.5,80\n", "80 m is too far"),
+        ("volts,cm\n2,5,10\n", "table.csv:2: expected a reading and a distance"),
+        ("volts,cm\n2.5,10\nnan,80\n", "table.csv:3"),
+        ("volts,cm\n2.5,10\n", "two or more"),
+        ("volts,cm\n1.5,3\n2.5,10\n0.5,80\n", "0.03 m reads 1.5 and 0.1 m reads 2.5"),
+        ("volts,cm\n".encode("utf-16").decode("latin-1"), "UTF-8"),
+        ("volts,cm\n" + "1,1\n" * 300_000, "at most 1,000,000 bytes"),
+    ],
+    ids=lambda text: text[:30].replace("\0", ""),
+)
+def test_a_doubtful_file_is_refused_with_the_cause(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+@given(st.text('0123456789.,;e-"\n\r\t #', max_size=40))
+def test_any_text_gives_a_table_or_a_message(load, text):
+    try:
+        table = load("volts,cm\n2,10\n" + text)
+    except InputError:
+        return
+    assert 0 <= table.proximity(1.0) <= 1
