@@ -63,7 +63,9 @@ def plot_direction_field(animat: Animat, ax: Axes | None = None, across: int = 2
     return ax
 
 
-def plot_search(search: Search, ax: Axes | None = None, expected: Sequence[Sequence[float]] = ()) -> Axes:
+def plot_search(
+    search: Search, ax: Axes | None = None, expected: Sequence[Sequence[float]] = (), shares: bool = True
+) -> Axes:
     """A probe's smoothed histogram, with each peak's share. Rings mark the `expected` places."""
     ax = axes(ax)
     extent = (search.centres[0], search.centres[-1]) * 2
@@ -71,15 +73,20 @@ def plot_search(search: Search, ax: Axes | None = None, expected: Sequence[Seque
     draw_arena(ax, search.radius, search.cylinders)
     for x, y in expected:
         ax.add_patch(Circle((x, y), NEAR, fill=False, color="C0", linewidth=1, zorder=4))
-    for peak in search.peaks[:8]:
+    for peak in search.peaks[:9] if shares else ():
         below = (peak.at[0], peak.at[1] - 1.1 * NEAR)
         ax.text(*below, f"{peak.share:.0%}", ha="center", va="top", fontsize=7, bbox=_LABEL, zorder=5)
     return ax
 
 
 def plot_contrast(
-    animat: Animat, ax: Axes | None = None, trials: int = 3000, seed: int = 0, label: str | None = None, **settings: Any
-) -> Axes:  # fmt: skip
+    animat: Animat,
+    ax: Axes | None = None,
+    trials: int = 3000,
+    seed: int = 0,
+    label: str | None = None,
+    **settings: Any,
+) -> Axes:
     """Performance by how much the circle's intensity differs from the wall's."""
     if animat.setup.sense != "vision":
         raise InputError(f"{animat.setup.name} has no contrast: only the vision tasks do")

@@ -16,7 +16,7 @@ from ...world.animats.setup import load_setup
 from ..training import Animat
 from .drawing import GOAL_COLOUR, axes, draw_arena, grid, still
 
-SAMPLES = 120  # along each axis
+SAMPLES = 90  # along each axis
 
 
 def plot_weights(animat: Animat, ax: Axes | None = None, unit: int | None = None) -> Axes:
@@ -77,7 +77,7 @@ def plot_profile(animat: Animat, ax: Axes | None = None, direction: int = 0, **s
 
 
 def plot_response_map(animat: Animat, ax: Axes | None = None, **settings: Any) -> Axes:
-    """With the animat at the centre and a lone landmark at each place: the output facing it, less its null."""
+    """For a lone landmark at each place round the animat: the output that faces it, less its null level."""
     scene, distances = _lone_landmark(animat, settings)
     places, free = grid(distances[-1], [(0, 0, distances[0])], SAMPLES + 1)
     x, y = places[free].T

@@ -45,7 +45,7 @@ ARRANGEMENTS = (
         thesis="at both learned offsets from the upper landmark",
     ),
     Arrangement("turned-stretched", "gerbil-3", (*TURNED[:2], (0.0, 0.8)), thesis="at the centre"),
-    Arrangement("doubled", "gerbil-3", _doubled(TRIANGLE), thesis="at the centre, less at three outer places"),
+    Arrangement("doubled", "gerbil-3", _doubled(TRIANGLE), thesis="at the centre, and less at three others"),
     Arrangement(
         "doubled-turned", "gerbil-3", _doubled(TURNED), thesis="around the centre, and at three outer places"
     ),

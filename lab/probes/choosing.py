@@ -60,7 +60,7 @@ def _gerbil_tasks(animats: Sequence[Animat]) -> list[str]:
     for animat in animats:
         if not learned(animat, animat.setup.name):
             raise InputError(
-                f"the gerbils' arrangements are for the landmarks and goals of {', '.join(GERBIL_TASKS)}, "
+                f"the gerbils' arrangements are for the layouts of {', '.join(GERBIL_TASKS)}, "
                 f"but a policy learned others ({animat.setup.name}). Give your own arrangement with --landmarks"
             )
     return sorted({animat.setup.name for animat in animats})

@@ -54,6 +54,12 @@ class Search:
         """The maxima that hold at least LEAST_SHARE of the time, strongest first."""
         return [peak for peak in self._maxima if peak.share >= LEAST_SHARE]
 
+    @property
+    def distance(self) -> float | None:
+        """The median distance from the end of a walk to the nearest landmark, as for a ring of search."""
+        centres = [cylinder[:2] for cylinder in self.cylinders]
+        return float(np.median(KDTree(centres).query(self.paths[:, -1])[0])) if centres else None
+
     def matches(self, places: Sequence[Point]) -> bool:
         """Whether each place has a peak NEAR it, and no other maximum exceeds half the weakest of those."""
         found = [next((p for p in self.peaks if math.dist(p.at, place) <= NEAR), None) for place in places]
@@ -61,7 +67,7 @@ class Search:
         return weakest > 0 and all(peak.share <= weakest / 2 for peak in self._maxima if peak not in found)
 
     def grade(self, places: Sequence[Point]) -> str:
-        """Against the gerbils' places. It is "partly" if it does not match, but the strongest peak is at one."""
+        """Against the gerbils' places: "partly" is no match, but with the strongest peak at one of them."""
         if self.matches(places):
             return "as gerbils"
         strongest = self.peaks[:1]

@@ -131,16 +131,23 @@ class AnimatSections(Sections):
     def _searches(self, page: Page, digest: Digest, animats: dict[str, Animat], scenes: list[Scene]) -> None:
         figure, panels = new_panels(len(self.names))
         for index, (name, ax, scene) in enumerate(zip(self.names, panels, scenes, strict=True)):
+            rings = (
+                any(goal.inner for goal in scene.goals)
+                or name in animats
+                and bool(animats[name].setup.angles)
+            )
             recorded = Search(
                 digest.paths[None, :, index, :2], scene.cylinders, self.recording.scenario.world.radius
             )
-            plot_search(probe(animats[name], walks=100) if name in animats else recorded, ax)
+            plot_search(
+                probe(animats[name], walks=100) if name in animats else recorded, ax, shares=not rings
+            )
             name_map(ax, name + (": probe" if name in animats else ": this run"))
         page.heading("Search")
         probed = (
             " A probe is 100 walks of 50 strides by the trained policy, as a point, with the goal taken away."
         )
-        page.figure(figure, "Where the time was spent, with each peak's share." + (probed if animats else ""))
+        page.figure(figure, "Where the time was spent." + (probed if animats else ""))
 
 
 def _curve(scores: "array[float]") -> list[tuple[int, float]]:

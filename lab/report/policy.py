@@ -15,10 +15,12 @@ from .panels import name_map, new_panels
 MAX_UNITS = 12
 
 
-def write_policy_report(policy_path: Path | str, out: Path | None = None) -> Path:
-    """Write `out`, or POLICY.html beside the policy."""
+def write_policy_report(
+    policy_path: Path | str, out: Path | None = None, learner: str | None = None, coding: str | None = None
+) -> Path:
+    """Write `out`, or POLICY.html beside the policy. Name the `learner` or `coding` if it is your own."""
     path = Path(policy_path)
-    animat = Animat.load(path)
+    animat = Animat.load(path, learner, coding)
     if animat.task is None:
         raise InputError(f"{path} names no animat task, so there is nothing to analyse")
     page = Page(path.name)
@@ -73,7 +75,12 @@ def _behaviour(page: Page, animat: Animat, has_network: bool) -> None:
                 f"Likeliest stride{goal}",
             )
         scene = {"wall": 0.2, "circle": 0.7} if animat.setup.sense == "vision" else {}
-        name_map(analysis.plot_search(probe(animat, settings=scene | settings), next(free)), f"Search{goal}")
+        name_map(
+            analysis.plot_search(
+                probe(animat, settings=scene | settings), next(free), shares=not animat.setup.angles
+            ),
+            f"Search{goal}",
+        )
     page.figure(
         figure,
         f"The arena is {2 * animat.setup.radius:g} m across and the goal is green. Paths start at the dots. "
@@ -102,7 +109,7 @@ def _units(page: Page, animat: Animat) -> None:
         figure, (left, right) = new_panels(2, width=4.8, height=2.8)
         analysis.plot_weights(animat, left, unit).set_title("Weights", fontsize="medium")
         analysis.plot_unit_response(animat, right, unit).set_title(
-            "Response to a lone landmark", fontsize="medium"
+            "Response to a lone landmark" + next(iter(_goals(animat))), fontsize="medium"
         )
         index = (unit or 1) - 1
         facts = [f"Hidden unit {unit}" if unit else "The output unit", f"Bias {state['bias'][index]:.2f}"]

@@ -13,6 +13,7 @@ ALIKE = 0.05  # performances this close count as equal
 EDGES_KEPT = 0.9  # the share of its score with a solid circle that an animat must keep with edges alone
 
 Measured = Mapping[Cell, Condition]
+Wanted = Mapping[str, Sequence[Any]]  # the values that fields of a Cell may have
 
 
 class Verdict(NamedTuple):
@@ -27,17 +28,17 @@ def verdict(chapter: int, claim: str, holds: bool, evidence: str) -> Verdict:
 
 
 class Comparison(NamedTuple):
-    """The best condition that matches `first` beats the best that matches `second`, as the thesis compares."""
+    """The best condition that matches `first` beats the best that matches `second`, as in the thesis."""
 
     claim: str
     task: str
     noise: float | str
-    first: dict[str, Sequence[Any]]
-    second: dict[str, Sequence[Any]]
+    first: Wanted
+    second: Wanted
     measure: str = "performance"
 
 
-def _coded(*codings: str, hidden: int | None = None) -> dict[str, Sequence[Any]]:
+def _coded(*codings: str, hidden: int | None = None) -> Wanted:
     return {"coding": codings} if hidden is None else {"coding": codings, "hidden": [hidden]}
 
 
@@ -53,10 +54,10 @@ COMPARISONS = [
     _beats("multiscale", "intensity", "approach", 0.1),
     Comparison("scale-4 beats scale-0 with noise 0.1", "approach", 0.1, _coded("scale-4"), _coded("scale-0")),
     Comparison("the step filter beats a random balanced one", "approach", 0.05, HAND_WIRED, RANDOM_FILTER),
-    Comparison("rectified beats the step filter with noise 0.1", "approach", 0.1, _coded("rectified"), HAND_WIRED),
+    Comparison("rectified beats the step with noise 0.1", "approach", 0.1, _coded("rectified"), HAND_WIRED),
     *(_beats("rectified", "intensity", "angle", noise) for noise in (0, 0.1, "coarse")),
     _beats("rectified", "multiscale", "angle"),
-    Comparison("rectified beats every single scale on angle", "angle", 0, _coded("rectified"), _coded(*SCALES)),
+    Comparison("rectified beats each scale on angle", "angle", 0, _coded("rectified"), _coded(*SCALES)),
     *(
         Comparison(
             f"with rectified coding and noise {noise}, 2 hidden units beat none", "angle", noise,
@@ -101,7 +102,7 @@ def _best(
     measured: Measured,
     task: str,
     noise: float | str,
-    wanted: dict[str, Sequence[Any]],
+    wanted: Wanted,
     measure: str = "performance",
 ) -> Cell | None:
     means = {

@@ -61,10 +61,16 @@ class Reproduction:
         difference = None if mean is None or figure is None else mean - figure
         missed = difference is not None and abs(difference) > (BASELINE_MISS if cell in RANDOM else MISS)
         return {
-            "chapter": CHAPTERS[cell.task], **condition.settings, "test": test, "thesis": figure, "mean": mean,
-            "standard_error": condition.standard_error(test), "n": len(condition.values(test)),
-            "difference": difference, "miss": ("above" if (difference or 0) > 0 else "below") if missed else None,
-        }  # fmt: skip
+            "chapter": CHAPTERS[cell.task],
+            **condition.settings,
+            "test": test,
+            "thesis": figure,
+            "mean": mean,
+            "standard_error": condition.standard_error(test),
+            "n": len(condition.values(test)),
+            "difference": difference,
+            "miss": ("above" if (difference or 0) > 0 else "below") if missed else None,
+        }
 
 
 def reproduce(

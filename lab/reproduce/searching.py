@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
 from ..probes import Scorecard, probe, scorecard, train_rivals
 from ..training import Animat
 from .claims import Verdict, verdict
@@ -63,10 +61,12 @@ def judge_bees(trained: Trained) -> Iterator[Verdict]:
         search = probe(
             animats, settings={"size": size, "radius": 2.0, "wall": 0.2, "circle": 0.7, "noise": 0}
         )
-        distances[size] = float(np.median(np.linalg.norm(search.paths[:, -1], axis=1)))
+        distances[size] = search.distance or 0.0
     holds = all(
         abs(distance / distances[1] / size - 1) <= SIZE_TOLERANCE for size, distance in distances.items()
     )
-    claim = f"a circle of half or twice the size halves or doubles the search distance (within {SIZE_TOLERANCE:.0%})"
+    claim = (
+        f"the search distance follows the circle's size (within {SIZE_TOLERANCE:.0%}), as a honeybee's does"
+    )
     evidence = ", ".join(f"{distance:.2f} m at size {size}" for size, distance in distances.items())
     yield verdict(5, claim, holds, f"{evidence} ({BEE.animat}, coarse noise)")

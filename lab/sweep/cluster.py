@@ -104,13 +104,12 @@ def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     # Dask runs whatever reaches its port, from any user of the machine. So the local cluster talks
     # within this process, and each of its threads tends one child. Its HTTP ports serve nothing.
     vars(global_manager)["_ip"] = "127.0.0.1"  # or Dask looks up a route to the internet for its name
-    private = {"protocol": "inproc", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    private: dict[str, Any] = {"protocol": "inproc", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     worker = {"cls": Worker, "options": {**private, "nthreads": workers or CPU_COUNT, "memory_limit": 0}}
+    silent: Any = logging.CRITICAL
     with (
         dask.config.set(QUIET),
-        SpecCluster(
-            {0: worker}, {"cls": Scheduler, "options": private}, silence_logs=logging.CRITICAL
-        ) as cluster,
+        SpecCluster({0: worker}, {"cls": Scheduler, "options": private}, silence_logs=silent) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client

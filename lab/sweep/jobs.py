@@ -1,5 +1,6 @@
 """One run of a sweep, its outcome, and the folder in which outcomes are kept as they arrive."""
 
+import math
 import os
 import re
 from hashlib import blake2b
@@ -10,7 +11,7 @@ import msgspec
 
 from ...bus.errors import InputError
 from ...bus.files import replacing
-from ...bus.paths import map_paths
+from ...bus.paths import map_paths, with_local_imports
 
 Status = Literal["done", "crashed", "timed out"]
 
@@ -21,7 +22,7 @@ class Job(msgspec.Struct):
     function: str
     arguments: dict[str, Any]
     inputs: str = ""  # a hash of the files that it reads, so that an edit makes it another job
-    logistics: dict[str, Any] = {}  # further arguments, which do not change the result
+    logistics: dict[str, Any] = {}  # further arguments, which do not change the result; `name` is filled in
     name: str = "run"  # for its files
     timeout: float | None = None  # seconds, after which its process is killed
     alone: bool = False  # it loads a user's code, whose globals must not reach the next job
@@ -33,7 +34,10 @@ class Job(msgspec.Struct):
 
     def seeded(self, seed: int, label: str) -> "Job":
         name = re.sub(r"[^\w.-]+", "-", f"{label[-50:]} seed {seed}", flags=re.ASCII).strip("-.")
-        return msgspec.structs.replace(self, arguments=self.arguments | {"seed": seed}, name=name)
+        job = msgspec.structs.replace(self, arguments=self.arguments | {"seed": seed})
+        job.name = f"{name}-{job.key[:8]}"
+        job.logistics = {key: job.name if key == "name" else value for key, value in self.logistics.items()}
+        return job
 
 
 def fingerprint(settings: Any) -> str:
@@ -42,7 +46,7 @@ def fingerprint(settings: Any) -> str:
 
     def include(text: str) -> str:
         if text.startswith(os.sep) and os.path.isfile(text):  # noqa: PTH113 (never raises)
-            for file in [Path(text)]:
+            for file in with_local_imports(Path(text)):
                 digest.update(file.read_bytes())
         return text
 
@@ -55,6 +59,7 @@ class Outcome(msgspec.Struct, omit_defaults=True):
     values: dict[str, int | float | None] = {}
     error: str = ""
     policy: bytes | None = None  # on its way from a worker, which may not share our disk
+    timeout: float | None = None  # that it ran out of
     saved: str = ""  # the policy or the recorded run, relative to the sweep's folder
 
 
@@ -68,18 +73,20 @@ class Store:
         self.outcomes.mkdir(parents=True, exist_ok=True)
 
     def load(self, job: Job) -> Outcome | None:
-        """None if the job has yet to run, or what it saved is damaged or gone."""
+        """None if the job has yet to run, has lost what it saved, or timed out and now has longer."""
         try:
             outcome = msgspec.json.decode((self.outcomes / f"{job.key}.json").read_bytes(), type=Outcome)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return (
-            None if outcome.saved.endswith(".npz") and not (self.folder / outcome.saved).exists() else outcome
-        )
+        lost = outcome.saved.endswith(".npz") and not (self.folder / outcome.saved).exists()
+        has_longer = outcome.timeout is not None and (job.timeout or math.inf) > outcome.timeout
+        return None if lost or has_longer else outcome
 
     def save(self, job: Job, outcome: Outcome) -> Outcome:
+        if outcome.status == "timed out":
+            outcome.timeout = job.timeout
         if outcome.policy is not None:
-            saved = f"policies/{job.name}-{job.key[:8]}.npz"
+            saved = f"policies/{job.name}.npz"
             with replacing(self.folder / saved) as file:
                 file.write(outcome.policy)
             outcome = msgspec.structs.replace(outcome, policy=None, saved=saved)

@@ -19,6 +19,7 @@ MAX_RUNS = 100_000
 class Sweep(Record):
     train: dict[str, Any] | None = None  # the options of `mobots train` that every condition shares
     scenario: str | None = None
+    ticks: Count | None = None  # of a scenario
     set: dict[str, Any] = {}  # settings that every condition shares
     grid: dict[str, Any] = {}  # for each key, a list of values or a pattern of files
     seeds: int | list[Count] = 3  # how many, from 0; or which
@@ -43,6 +44,8 @@ def read_sweep(data: Any, folder: Path) -> Sweep:
         )
     if sweep.tests and sweep.train is None:
         raise InputError("only a 'train' sweep has tests", ("tests",))
+    if sweep.ticks is not None:
+        sweep.set = {"ticks": sweep.ticks} | sweep.set
     sweep.grid = dict(sweep.grid)
     for key, values in sweep.grid.items():
         with under("grid", key):
@@ -72,7 +75,8 @@ def _listed(values: Any, folder: Path) -> list[Any]:
 
 def _matching(pattern: str, folder: Path) -> list[str]:
     files, colon, member = pattern.partition(":")
-    found = [name for name in sorted(glob(files, root_dir=folder)) if not name.endswith("__init__.py")]
+    names = glob(files, root_dir=folder)  # noqa: PTH207 (the pattern may be absolute)
+    found = sorted(name for name in names if not name.endswith("__init__.py"))
     if not found:
         raise InputError(f"no file in {folder} matches {files}")
     return [name + colon + member for name in found]

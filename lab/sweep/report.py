@@ -52,7 +52,8 @@ def write_results(results: Results, title: str) -> None:
     if tests:
         page.heading("t-tests")
         page.paragraph(
-            "Welch's test, two-sided, between conditions that differ in one key. Holm's p allows for their number."
+            "Welch's test, two-sided, between conditions that differ in one key. "
+            "Holm's p allows for their number."
         )
         for row in tests:
             row |= {name: f"{row[name]:.2g}" for name in ("p", "p_holm") if row[name] is not None}

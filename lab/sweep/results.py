@@ -82,7 +82,7 @@ class Results:
     def runs(self) -> list[dict[str, Any]]:
         return [
             {**c.settings, "seed": seed, "status": run.status}
-            | {name: run.values.get(name) for name in self.measures}
+            | {name: run.values.get(name) for name in self.measures if name not in c.settings}
             | {"error": run.error, "saved": run.saved}
             for c in self.conditions
             for seed, run in c.runs.items()

@@ -33,6 +33,8 @@ def run_sweep(
     located = document.located if document else nullcontext
     with located():
         sweep = read_sweep(document.data if document else source, folder)
+        if sweep.train is not None:
+            _measure(sweep, ["performance", "steps", *sweep.tests])
         grid = [Condition(settings, {}) for settings in sweep.conditions()]
         unseeded = [_job(sweep, condition.settings, folder, out, launcher) for condition in grid]
     seeds = sweep.seed_list()

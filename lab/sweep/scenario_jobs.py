@@ -1,6 +1,8 @@
 """Sweeps over the keys of a scenario."""
 
 import math
+import re
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from pkgutil import resolve_name
@@ -29,33 +31,31 @@ def scenario_job(
     """A checked job, still without a seed."""
     scenario = launcher.load(source, settings)
     if scenario.ticks is None and scenario.task is None:
-        raise InputError(f"{Path(source).name} never ends; add 'set: {{ticks: 600}}' to the sweep")
+        raise InputError(f"{Path(source).name} never ends; add 'ticks: 600' to the sweep")
     if any(robot.bridge is not None for robot in scenario.robots.values()):
         raise InputError(f"{Path(source).name} drives a real robot, which a sweep's runs cannot share")
     return Job(
         f"{__name__}:run_and_measure",
         {"run": launcher.run, "source": source, "settings": settings},
         fingerprint(msgspec.to_builtins(scenario)),
-        logistics={"timeout": timeout or TIMEOUT, "out": str(out.resolve())},
+        logistics={"timeout": timeout or TIMEOUT, "out": str(out.resolve()), "name": ""},
         timeout=(timeout or TIMEOUT) + GRACE,
     )
 
 
 def run_and_measure(
-    run: str, source: str, settings: dict[str, Any], seed: int, timeout: float, out: str
+    run: str, source: str, settings: dict[str, Any], seed: int, timeout: float, out: str, name: str
 ) -> Outcome:
-    runs = Path(out, "runs")
-    runs.mkdir(parents=True, exist_ok=True)
-    (runs / ".gitignore").write_text("*\n")  # and a folder that is not empty gets a new one inside it
+    saved = f"runs/{name}"
+    shutil.rmtree(Path(out, saved), ignore_errors=True)  # an interrupted or failed try of this very run
     try:
-        summary = resolve_name(run)(source, settings, seed=seed, out=runs, timeout=timeout)
+        summary = resolve_name(run)(source, settings, seed=seed, out=Path(out, saved), timeout=timeout)
     except MobotsError as error:
-        return _failure(str(error))
-    saved = str(Path(summary["folder"]).relative_to(out))
+        return _failure(re.sub(r"^--set \S+: ", "", str(error)))
     if summary["error"]:
         causes = [fault["text"] for fault in summary["faults"]]
         return _failure(causes[0] if causes else summary["error"], saved)
-    robots = {name: _robot(robot) for name, robot in summary["robots"].items()}
+    robots = {key: _robot(robot) for key, robot in summary["robots"].items()}
     measured = {"metrics": summary["metrics"], "robots": robots, "ticks": summary["ticks"]}
     return Outcome(values=dict(_numbers(measured | {"faults": len(summary["faults"])})), saved=saved)
 

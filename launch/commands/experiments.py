@@ -84,10 +84,20 @@ def probe(
     if json:
         verdict = {"gerbils": gerbils, "as_gerbils": search.matches(gerbils)} if gerbils else {}
         shown = [cylinder[:2] for cylinder in search.cylinders]
-        return print_json({"peaks": search.peaks, "landmarks": shown, "walks": len(search.paths), **verdict})
+        return print_json(
+            {
+                "peaks": search.peaks,
+                "distance": search.distance,
+                "landmarks": shown,
+                "walks": len(search.paths),
+                **verdict,
+            }
+        )
     print_table(["x (m)", "y (m)", "share"], [(*peak.at, peak.share) for peak in search.peaks])
     if not search.peaks:
         print("No peak: the search is spread out.")
+    if animats[0].setup.angles and search.distance:
+        print(f"Half the walks end within {search.distance:.2f} m of the nearest circle's centre.")
     if gerbils:
         print(
             f"Gerbils search at {arrangements.format_points(gerbils)}. This search: {search.grade(gerbils)}."

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+from mobots.bus.recording import Recording
+from mobots.lab.report.page import Page
+from mobots.lab.report.policy import write_policy_report
+from mobots.lab.report.run import write_report
+from mobots.lab.training import train
+from mobots.launch.runs import run_scenario
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Each figure's axes by title, in place of the slow drawing."""
+    axes = {}
+    monkeypatch.setattr(
+        Page, "figure", lambda page, figure, caption: axes.update({a.get_title(): a for a in figure.axes})
+    )
+    return axes
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("animats")
+    train("gerbil-3", trials=2000).save(folder / "a.npz")
+    (folder / "s.yaml").write_text(
+        "task: gerbil-3\nticks: 900\nworld: {engine: kinematic}\n"
+        "robots: {trained: {controller: a.npz}, '<i>voter': {controller: vector-voting}}"
+    )
+    run_scenario(folder / "s.yaml", out=folder / "run")
+    return folder / "run"
+
+
+def test_a_run_shows_curves_separate_trials_and_search(recorded, drawn):
+    page = write_report(recorded).read_text()
+    assert "&lt;i&gt;voter" in page and "<i>voter" not in page
+    assert drawn["Training"].lines[0].get_xdata()[-1] == 2000
+    notes = [n.values for n in Recording(recorded).messages("notes") if n.robot == "trained"]
+    paths = drawn["trained"].collections[0].get_paths()
+    assert [len(path.vertices) for path in paths] == [note["steps"] for note in notes[:20]]
+    assert {"This run", "trained: probe", "<i>voter: this run"} <= set(drawn)
+
+
+def test_a_log_that_ends_anywhere_has_a_report(recorded, tmp_path, drawn):
+    log = (recorded / "log.mcap").read_bytes()
+    shutil.copytree(recorded, tmp_path / "cut")
+    for tenths in (5, 9):
+        (tmp_path / "cut" / "log.mcap").write_bytes(log[: len(log) * tenths // 10])
+        assert 'class="warning"' in write_report(tmp_path / "cut").read_text()
+
+
+def test_a_policy_with_several_goals_shows_each_goal_and_unit(tmp_path, drawn, monkeypatch):
+    monkeypatch.setattr("mobots.lab.analysis.network.SAMPLES", 10)
+    train("multi-angle", hidden=2, trials=50, max_steps=20).save(tmp_path / "p.npz")
+    assert write_policy_report(tmp_path / "p.npz") == tmp_path / "p.html"
+    assert {"By contrast, in 3,000 test trials", "Paths, goal 4", "One filter, goal 2", "Weights"} <= set(
+        drawn
+    )
+    assert [line.get_label() for line in drawn["Straight ahead"].lines] == [
+        "unit 1",
+        "unit 2",
+        "output",
+        "null level",
+    ]
+
+
+def test_a_policy_without_a_network_shows_its_behaviour(tmp_path):
+    train("gerbil-1", "vector-voting").save(tmp_path / "p.npz")
+    page = write_policy_report(tmp_path / "p.npz").read_text()
+    assert page.count("<img") == 2 and "Units" not in page
