@@ -68,7 +68,7 @@ class Wheeled(Chassis):
             radii=[wheel] * 2,
             collisionFramePositions=[
                 (x - 0.8 * radius, 0, z + wheel),
-                (x + 0.8 * radius, 0, z + 1.1 * wheel),
+                (x + 0.8 * radius, 0, z + 1.4 * wheel),
             ],
         )
         tyre, axle = self._sphere(wheel), (0, 1, 0)

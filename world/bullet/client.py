@@ -37,7 +37,10 @@ class Client:
         self.close = weakref.finalize(self, pybullet.disconnect, self.id)
         self.setGravity(0, 0, -GRAVITY)
         self.setPhysicsEngineParameter(
-            deterministicOverlappingPairs=1, contactERP=0.5, solverResidualThreshold=1e-11
+            deterministicOverlappingPairs=1,
+            contactERP=0.5,  # the share of an overlap that each substep undoes
+            enableConeFriction=0,  # as accurate for wheels, and cheaper
+            solverResidualThreshold=1e-9,
         )
         floor = self.createMultiBody(
             0, self.createCollisionShape(pybullet.GEOM_PLANE), useMaximalCoordinates=True
@@ -51,6 +54,11 @@ class Client:
     def set_surface(self, body: int, link: int, group: int, friction: float = 0.0) -> None:
         self.setCollisionFilterGroupMask(body, link, group, MEETS[group])
         self.changeDynamics(body, link, lateralFriction=friction)
+
+    def solve_together(self, a: int, b: int) -> None:
+        """Join two robots by a gear that passes no force, so that the solver takes them as one island."""
+        gear = self.createConstraint(a, 0, b, 0, pybullet.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0))
+        self.changeConstraint(gear, maxForce=0)
 
 
 def turned(heading: float) -> tuple[float, float, float, float]:

@@ -13,9 +13,10 @@ from .bodies import Omni, Speeds, Wheeled
 from .client import Client
 from .props import Capsule, Props
 
-SUBSTEPS = 6  # in a tick, for each PACE of the fastest robot; docs/world.md gives the accuracy
-PACE = 0.35  # m/s; so nothing goes more than 6 mm into an obstacle before PyBullet notices
+SUBSTEPS = 4  # in a tick, for each PACE of the fastest robot; docs/world.md gives the accuracy
+PACE = 0.26  # m/s; so nothing goes more than 7 mm into an obstacle before PyBullet notices
 ACCELERATION = 6.0  # m/s², the most that a motor is asked for; more would spin the wheels
+ISLANDS = 100
 LOOKOUT = 0.2  # metres beyond its rim that a robot might reach in a tick, even when pushed
 
 
@@ -80,6 +81,11 @@ class BulletEngine(Engine):
             origin = spacing * (number % 100), spacing * (number // 100)
             for row in np.flatnonzero(layer.fleet["radius"]).tolist():
                 self.movers[layer.members.start + row] = Mover(self.client, layer, row, origin)
+        # For each island the solver searches all motors, so their number must not grow with the robots'.
+        bodies = [mover.chassis.id for mover in self.movers.values() if isinstance(mover.chassis, Wheeled)]
+        for number, body in enumerate(bodies):
+            if rank := number % math.ceil(len(bodies) / ISLANDS):
+                self.client.solve_together(bodies[number - rank], body)
 
     def step(self) -> None:
         movers = self.movers.values()

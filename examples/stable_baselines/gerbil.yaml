@@ -1,0 +1,8 @@
+# The network that train.py made drives an e-puck, beside a random animat.
+task: {use: gerbil-3, trials: 20}
+load_timeout: 60  # PyTorch is slow to import
+robots:
+  dqn:
+    controller: {use: policy.py:Gerbil, model: gerbil.zip}
+  chance:
+    controller: random
