@@ -25,8 +25,8 @@ LOST_TICKS, LOST_REVERSALS = 60, 3
 class Follower(Controller):
     needs = ("cue",)
 
-    def __init__(self, speed: Speed = 0.03) -> None:
-        self.speed = speed
+    def __init__(self, speed: Speed, replay_speed: Speed) -> None:
+        self.speed, self.replay_speed = speed, replay_speed
         self.cue: str | None = None
         self.rows: list[Row] = []
         self.sensed = [0.0, 0.0]  # each ray's total in this episode
@@ -97,7 +97,7 @@ class Follower(Controller):
         step = self.speed * TICK
         turn = -step / NEAREST if self.turning else 0.0
         path, place, heading = locate(rows, step, turn, self.body.radius, self.rays.range)
-        yield from drive_along(path[self.path_begins :], place, heading, self.speed, self.body.track)
+        yield from drive_along(path[self.path_begins :], place, heading, self.replay_speed, self.body.track)
 
     def _give_up(self, why: str) -> Drive:
         self.lost = True

@@ -25,8 +25,10 @@ STAGES = ("stage-0", "stage-1", "stage-2")
 class Imitator(Follower):
     """Learns by explicitation to track a facilitator, and then retraces its path."""
 
-    def __init__(self, speed: Speed = 0.03, without: tuple[Part, ...] = ()) -> None:
-        super().__init__(speed)
+    def __init__(
+        self, speed: Speed = 0.03, replay_speed: Speed = 0.03, without: tuple[Part, ...] = ()
+    ) -> None:
+        super().__init__(speed, replay_speed)
         self.without = without
         self.stage: str | None = None
         self.sizes: list[int] = []  # of the open subnet, after each episode of this stage

@@ -60,7 +60,7 @@ def ablate(
 def altered(scenario: Scenario, condition: Condition) -> Scenario:
     learner = scenario.robots["learner"]
     (task, task_settings), (_, settings) = split(scenario.task or "imitation"), split(learner.controller)
-    controller = {key: value for key, value in settings.items() if key == "speed"}
+    controller = {key: value for key, value in settings.items() if key.endswith("speed")}
     controller |= (
         {"use": "hand-tracker"} if condition.by_hand else {"use": "imitator", "without": condition.without}
     )

@@ -21,7 +21,7 @@ MIN_ROUNDS, MAX_ROUNDS = 3, 6
 GREETING_TICKS, PAUSE_TICKS, PARTING_TICKS = 30, 40, 60
 REST_TICKS = 200  # at most
 EPISODE_TICKS = 5000  # the most that the facilitator may take over one cue
-REPLAY_PATIENCE = 10  # times the demonstration's ticks
+REPLAY_TICKS = 5000  # at most, for each metre of the path and of the way to it, and one more
 DIAMETER = 2 * BODIES["mobot"].radius
 
 
@@ -64,9 +64,8 @@ class ImitationReferee(Referee):
             if self.learner_says != "trained":
                 yield from self._stage(stage)
         self.results["curriculum_ticks"] = self.simulation.tick - began
-        began = self.simulation.tick
         yield from self._demonstration()
-        patience = REPLAY_PATIENCE * (self.simulation.tick - began)
+        patience = round(REPLAY_TICKS * (1 + length([self._where(self.learner), *self.path])))
         yield from self._episode("rest", "clear")
         for _ in range(patience):
             here = self._where(self.learner)
