@@ -15,7 +15,7 @@ from ...bus.robot import DIRECTIONS
 from ...world.animats.setup import load_setup
 from ..probes.search import NEAR, Search
 from ..training import Animat, evaluate
-from .drawing import axes, draw_arena, draw_paths, draw_task, grid, literal, still
+from .drawing import add_legend, axes, draw_arena, draw_paths, draw_task, grid, still
 
 CONTRAST_BANDS = 20
 _HEAT = LinearSegmentedColormap.from_list("heat", ["white", "#fdc776", "#e8542f", "#6b0012"])
@@ -28,11 +28,11 @@ def plot_learning_curve(
     """Mean performance during training, of an animat or of its `curve`. `style` goes to `ax.plot`."""
     ax = axes(ax)
     curve = np.reshape(animat.curve if isinstance(animat, Animat) else animat, (-1, 2))
-    ax.plot(*curve.T, label=label and literal(label), **{"marker": "." if len(curve) < 20 else "", **style})
+    ax.plot(*curve.T, label=label, **{"marker": "." if len(curve) < 20 else "", **style})
     ax.set(xlabel="trials", ylabel="performance", ylim=(0, 1.02))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     if label:
-        ax.legend()
+        add_legend(ax)
     return ax
 
 
@@ -95,8 +95,8 @@ def plot_contrast(
     seen = np.unique(bands)
     means = [table["performance"][bands == band].mean() for band in seen]
     ax = axes(ax)
-    ax.plot((seen + 0.5) / CONTRAST_BANDS, means, marker=".", label=label and literal(label))
+    ax.plot((seen + 0.5) / CONTRAST_BANDS, means, marker=".", label=label)
     ax.set(xlabel="contrast", ylabel="performance", xlim=(0, 1), ylim=(0, 1.02))
     if label:
-        ax.legend()
+        add_legend(ax)
     return ax

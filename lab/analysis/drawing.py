@@ -23,9 +23,12 @@ def axes(ax: Axes | None) -> Axes:
     return pyplot.subplots(layout="constrained")[1]
 
 
-def literal(text: str) -> str:
-    """A user's text for a label: matplotlib would read $...$ as maths, and hide a leading _ in a legend."""
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+def add_legend(ax: Axes, title: str | None = None) -> None:
+    """For users' own labels: matplotlib would hide one that starts with _, and read $...$ as maths."""
+    handles = ax.containers or [line for line in ax.lines if not str(line.get_label()).startswith("_child")]
+    legend = ax.legend(handles, [f" {handle.get_label()}" for handle in handles], title=title)
+    for text in (legend.get_title(), *legend.get_texts()):
+        text.set_parse_math(False)
 
 
 def still(setup: Setup, **settings: Any) -> dict[str, Any]:
@@ -44,6 +47,7 @@ def draw_arena(
     for goal in goals:
         ring = ((goal.x, goal.y), goal.outer, goal.outer - goal.inner)
         ax.add_patch(Annulus(*ring, color=GOAL_COLOUR, alpha=0.25, linewidth=0))
+        ax.add_patch(Circle(*ring[:2], color=GOAL_COLOUR, fill=False, linewidth=1, zorder=3))
     for x, y, size in cylinders:
         ax.add_patch(Circle((x, y), size, color="0.25", linewidth=0, zorder=3))
     ax.add_patch(Circle((0, 0), radius, fill=False, color="0.5", linewidth=0.8))

@@ -61,6 +61,6 @@ def _gerbil_tasks(animats: Sequence[Animat]) -> list[str]:
         if not learned(animat, animat.setup.name):
             raise InputError(
                 f"the gerbils' arrangements are for the layouts of {', '.join(GERBIL_TASKS)}, "
-                f"but a policy learned others ({animat.setup.name}). Give your own arrangement with --landmarks"
+                f"but a policy learned others ({animat.setup.name}). Give your own with --landmarks"
             )
     return sorted({animat.setup.name for animat in animats})

@@ -59,7 +59,7 @@ def add_scorecard(page: Page, card: Scorecard) -> None:
     page.table(*card.table())
     page.paragraph(
         "As gerbils: each place where gerbils search has a peak within 15 cm, and no other peak exceeds "
-        "half the weakest of those. Partly: the strongest peak is at one of their places. Rings mark those places."
+        "half the weakest of those. Partly: the strongest peak is at one of their places. Rings mark them."
     )
     for arrangement in ARRANGEMENTS:
         searches = {

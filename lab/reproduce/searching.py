@@ -58,8 +58,9 @@ def judge_bees(trained: Trained) -> Iterator[Verdict]:
         return
     distances = {}
     for size in (0.5, 1, 2):
+        radius = 1.28 * max(1, size)  # room for the goal, but no view from further than in training
         search = probe(
-            animats, settings={"size": size, "radius": 2.0, "wall": 0.2, "circle": 0.7, "noise": 0}
+            animats, settings={"size": size, "radius": radius, "wall": 0.2, "circle": 0.7, "noise": 0}
         )
         distances[size] = search.distance or 0.0
     holds = all(

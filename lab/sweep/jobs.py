@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Iterable
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Literal
@@ -78,9 +79,19 @@ class Store:
             outcome = msgspec.json.decode((self.outcomes / f"{job.key}.json").read_bytes(), type=Outcome)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        lost = outcome.saved.endswith(".npz") and not (self.folder / outcome.saved).exists()
+        policy = self.folder / "policies" / Path(outcome.saved).name
+        if (earlier := self.folder / "earlier" / policy.name).is_file():
+            earlier.replace(policy)
+        lost = policy.suffix == ".npz" and not policy.exists()
         has_longer = outcome.timeout is not None and (job.timeout or math.inf) > outcome.timeout
         return None if lost or has_longer else outcome
+
+    def set_aside(self, current: Iterable[Outcome]) -> None:
+        """Move the policies of earlier grids away, so that a pattern of file names cannot pool them."""
+        wanted = {self.folder / outcome.saved for outcome in current}
+        for policy in set(self.folder.glob("policies/*seed-*.npz")) - wanted:
+            (self.folder / "earlier").mkdir(exist_ok=True)
+            policy.replace(self.folder / "earlier" / policy.name)
 
     def save(self, job: Job, outcome: Outcome) -> Outcome:
         if outcome.status == "timed out":

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from matplotlib.axes import Axes
 
-from ..analysis.drawing import axes, literal
+from ..analysis.drawing import add_legend, axes
 from .results import Condition, Results, text
 
 MAX_LINES = 10
@@ -39,16 +39,17 @@ def _lines(ax: Axes, results: Results, key: str) -> None:
         conditions.sort(key=lambda c: c.settings[key])
         along = [c.settings[key] for c in conditions]
         means, errors, dots = _points(results.measure, conditions, along)
-        ax.errorbar(along, means, errors, marker="o", capsize=3, color=f"C{index}", label=literal(label))
+        ax.errorbar(along, means, errors, marker="o", capsize=3, color=f"C{index}", label=label)
         ax.scatter(*dots, s=8, alpha=0.35, linewidths=0, color=f"C{index}")
     values = sorted({c.settings[key] for c in results.conditions})
     if values[0] > 0 and values[-1] >= 50 * values[0]:
         ax.set_xscale("log")
     elif len(values) <= 10:
         ax.set_xticks(values)
-    ax.set(xlabel=literal(key), ylabel=literal(results.measure))
+    ax.set_xlabel(key, parse_math=False)
+    ax.set_ylabel(results.measure, parse_math=False)
     if len(lines) > 1:
-        ax.legend(title=literal(", ".join(name for name in results.keys if name != key)))
+        add_legend(ax, ", ".join(name for name in results.keys if name != key))
 
 
 def _ranking(ax: Axes, results: Results) -> None:
@@ -59,10 +60,11 @@ def _ranking(ax: Axes, results: Results) -> None:
     ax.scatter(values, places, s=8, alpha=0.35, linewidths=0)
     failures = [len(c.runs) - c.count("done") for c in conditions]
     labels = [
-        f"{c!s:.60}" + (f" ({n} failed)" if n else "") for c, n in zip(conditions, failures, strict=True)
+        str(c)[-45:] + (f" ({n} failed)" if n else "") for c, n in zip(conditions, failures, strict=True)
     ]
-    ax.set_yticks(along, map(literal, labels))
-    ax.set(xlabel=literal(results.measure), ylim=(len(along) - 0.5, -0.5))
+    ax.set_yticks(along, labels, parse_math=False)
+    ax.set_xlabel(results.measure, parse_math=False)
+    ax.set_ylim(len(along) - 0.5, -0.5)
 
 
 def _points(

@@ -39,7 +39,10 @@ def run_sweep(
         unseeded = [_job(sweep, condition.settings, folder, out, launcher) for condition in grid]
     seeds = sweep.seed_list()
     jobs = [job.seeded(seed, str(c)) for c, job in zip(grid, unseeded, strict=True) for seed in seeds]
-    outcomes = iter(run_jobs(jobs, Store(out), workers, scheduler, retry, progress))
+    store = Store(out)
+    finished = run_jobs(jobs, store, workers, scheduler, retry, progress)
+    store.set_aside(finished)
+    outcomes = iter(finished)
     for condition in grid:
         condition.runs.update({seed: next(outcomes) for seed in seeds})
     with located():

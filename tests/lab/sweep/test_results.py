@@ -67,6 +67,16 @@ def test_a_numeric_key_gives_a_line_for_each_other_value():
     assert [bars[0].get_xydata().tolist() for bars in ax.containers] == [[[0, 1], [4, 5]], [[0, 1], [4, 9]]]
 
 
+@pytest.mark.parametrize("numbers", [[0], [0, 1]], ids=["ranking", "lines"])
+def test_labels_are_drawn_as_written(numbers):
+    names = ["_first", r"$\nonsense$"]
+    grid = [condition([1, 2], who=name, n=n) for name in names for n in numbers]
+    ax = plot_sweep(Results(grid, "score"), Figure().subplots())
+    ax.figure.draw_without_rendering()
+    labels = ax.get_legend().get_texts() if ax.get_legend() else ax.get_yticklabels()
+    assert [label.get_text().strip().removesuffix(", 0") for label in labels] == names
+
+
 def test_names_stay_text(tmp_path):
     names = ["=SUM(A1)", "<script>x</script>", r"$\nonsense$"]
     write_results(Results([condition([-1.5, -2], who=name) for name in names], "score", folder=tmp_path), "t")

@@ -29,6 +29,13 @@ def test_results_are_those_of_train_whatever_the_number_of_workers(tmp_path):
         Animat.load(two.folder / row["saved"]).learner.state["filter"] == direct.learner.state["filter"]
     ).all()
 
+    # A smaller grid needs no run. It sets the other policies aside, and the larger one brings them back.
+    for seeds in ([3], [3, 8]):
+        seen = []
+        sweep(plan | {"seeds": seeds}, one.folder, progress=lambda *counts, seen=seen: seen.append(counts))
+        assert seen == [(2 * len(seeds),) * 2]
+        assert len(list(one.folder.glob("policies/*"))) == 2 * len(seeds)
+
 
 def test_a_teacher_ranks_a_folder_of_controllers(tmp_path, mobots):
     (tmp_path / "class" / "work").mkdir(parents=True)
