@@ -12,11 +12,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...bus.errors import InputError
+from ...bus.lanes import aligned_zeros
 from ...bus.robot import DIRECTIONS
 from ..base import LearnedState
 from .eye import Eye, waves
 from .network import fit, forward
-from .odometer import measured_moves
+from .odometer import Odometer
+from .state import BLOCK
 
 CAPACITY = 4096  # views; when the store is full, its older half is forgotten
 TRUST = 0.85  # a view's share of the replay, for each stride that followed it
@@ -32,22 +34,21 @@ class Brain:
             raise InputError(
                 f"the policy does not fit: it learned from {state['inputs']}, and here gets {eye.description}"
             )
-        self.eye = eye
-        self.weights, self.moments, self.products = state["weights"], state["moments"], state["products"]
+        self.eye, self.odometer = eye, Odometer(state["products"])
+        self.weights, self.moments = state["weights"], state["moments"]
         self.rewards, self.stored = state["rewards"], min(CAPACITY, len(state["views"]))
         self.store = {name: np.zeros((CAPACITY, *state[name].shape[1:]), np.float32) for name in STORE}
         for name, column in self.store.items():
             column[: self.stored] = state[name][-CAPACITY:]
         self.waves = waves(DIRECTIONS, eye.shape[1] - 1)
-        self.spectrum = np.empty((self.waves.shape[1], self.weights.shape[1]), np.float32)
-        self.units = np.empty((DIRECTIONS, self.weights.shape[1]), np.float32)
+        self.scratch = aligned_zeros(self.waves.shape[1] + DIRECTIONS, self.weights.shape[1])
 
     @staticmethod
     def new(eye: Eye, hidden: int, rng: np.random.Generator) -> "Brain":
         """With small random weights that are smaller for higher harmonics, and every value 0."""
         first = rng.normal(0, SPREAD, (*eye.shape, hidden)) / (1 + np.arange(eye.shape[1]))[:, None, None]
         first[:, :, 1] *= eye.compass
-        weights = np.vstack([first.reshape(-1, hidden), np.zeros(hidden)], dtype=np.float32)
+        weights = np.pad(first.reshape(-1, hidden), [(0, 1), (0, -hidden % BLOCK)]).astype(np.float32)
         state = {
             "inputs": eye.description,
             "rewards": 0,
@@ -61,19 +62,19 @@ class Brain:
         return Brain(eye, state)
 
     def state(self) -> LearnedState:
-        arrays = {"weights": self.weights, "moments": self.moments, "products": self.products}
+        arrays = {"weights": self.weights, "moments": self.moments, "products": self.odometer.products}
         arrays |= {name: column[: self.stored] for name, column in self.store.items()}
         copies = {name: array.copy() for name, array in arrays.items()}
         return copies | {"inputs": self.eye.description, "rewards": self.rewards}
 
     def values(self, view: np.ndarray) -> np.ndarray:
-        return forward(self.weights, view, self.waves, self.spectrum, self.units)
+        return forward(self.weights, view, self.waves, self.scratch)
 
     def remember(self, views: Sequence[np.ndarray], directions: Sequence[int]) -> None:
         """Store the views and strides that have just led to a reward."""
         self.rewards += 1
         path = np.array(views)
-        ways = measured_moves(self.products, path, MOVES[list(directions)])[::-1].cumsum()[::-1]
+        ways = self.odometer.moves(path, MOVES[list(directions)])[::-1].cumsum()[::-1]
         targets = (MOVES * (ways.conj() / np.maximum(np.abs(ways), 1e-6))[:, None]).real
         shares = self.rewards * TRUST ** np.arange(len(ways))[::-1]
         if self.stored + len(ways) > CAPACITY:
@@ -90,4 +91,5 @@ class Brain:
         total = shares[: self.stored].cumsum(dtype=float)
         batches = total.searchsorted(rng.random((updates, batch)) * total[-1])
         rate /= math.sqrt(1 + self.rewards / SETTLING)
-        fit(self.weights, self.moments, views, targets, batches, self.waves, rate, not self.eye.compass)
+        symmetric = not self.eye.compass
+        fit(self.weights, self.moments, views, targets, batches, self.waves, self.scratch, rate, symmetric)

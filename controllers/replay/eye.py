@@ -13,7 +13,7 @@ from ..animats.codings import Rectified
 
 MAX_ROWS = 100
 TUNED_ROWS = 6
-FAINTEST = 0.08  # the reading of a landmark 2.5 m away; farther ones all look alike
+FAINT = 0.08  # the reading, at 2.5 m, to which the last row is tuned; farther landmarks excite it more
 
 
 def waves(bearings: int, harmonics: int) -> np.ndarray:
@@ -67,9 +67,9 @@ def tuned(ring: np.ndarray) -> np.ndarray:
     rows = np.zeros((TUNED_ROWS, ring.size), np.float32)
     for i in range(ring.size):
         if ring[i] > 0:
-            level = np.log(min(max(ring[i], FAINTEST), 1.0)) / np.log(FAINTEST) * (TUNED_ROWS - 1)
+            level = np.log(min(ring[i], 1.0)) / np.log(FAINT) * (TUNED_ROWS - 1)
             row = min(int(level), TUNED_ROWS - 2)
-            rows[row, i], rows[row + 1, i] = row + 1 - level, level - row
+            rows[row, i], rows[row + 1, i] = max(0.0, row + 1 - level), level - row
     return rows
 
 

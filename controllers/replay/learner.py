@@ -18,6 +18,7 @@ HORIZON = 30  # the strides before a reward that it learns from
 PATIENCE = 20  # strides without reward, after which a learning animat mixes in random runs
 LOST = 100  # further strides, over which the chance of beginning one rises to 1
 LONGEST_RUN = 8  # strides
+ASIDE = 4  # directions in about a quarter turn
 
 
 class ReplayLearner(Controller):
@@ -45,7 +46,7 @@ class ReplayLearner(Controller):
         self._brain: Brain | None = None
         self._trail: deque[tuple[np.ndarray, int]] = deque(maxlen=HORIZON)  # views, and the strides from them
         self._trial: int | None = None
-        self._steps = self._run = 0  # made in this trial; left of the present random run
+        self._steps = self._run = 0  # strides made in this trial; left of a straight run
         self._values: np.ndarray | None = None
 
     @staticmethod
@@ -68,20 +69,32 @@ class ReplayLearner(Controller):
             self._trial, self._steps, self._run = senses.trial, 0, 0
         view = brain.eye.view(senses)
         self._values = brain.values(view)
-        direction = self._choose(brain, self._values)
+        direction = self._choose(brain, view, self._values)
         self._trail.append((view, direction))
         self._steps += 1
         return Stride(direction)
 
-    def _choose(self, brain: "Brain", values: "np.ndarray") -> int:
-        """Straight runs search faster than a random walk, and free it from a wall that it cannot sense."""
+    def _choose(self, brain: "Brain", view: "np.ndarray", values: "np.ndarray") -> int:
         if self._run:
             self._run -= 1
             return self._trail[-1][1]
+        if self._stuck(brain, view):  # wheels do not slide round a landmark, so it steps aside
+            return (self._trail[-1][1] + int(self.rng.choice([-ASIDE, ASIDE]))) % DIRECTIONS
+        # Straight runs search the arena faster than a random walk does.
         if self.learn and (not brain.rewards or self._steps > PATIENCE + LOST * self.rng.random()):
             self._run = int(self.rng.integers(LONGEST_RUN))
             return int(self.rng.integers(DIRECTIONS))
-        return int(self.rng.gumbel(values, self.temperature).argmax())  # a draw from their softmax
+        return int((values + self.rng.gumbel(0, self.temperature, DIRECTIONS)).argmax())  # a softmax draw
+
+    def _stuck(self, brain: "Brain", view: "np.ndarray") -> bool:
+        """Whether three strides in much the same direction have taken it less than one stride's length."""
+        if len(self._trail) < 3:
+            return False
+        (then, first), *later = (self._trail[i] for i in (-3, -2, -1))
+        if any(2 < (direction - first) % DIRECTIONS < DIRECTIONS - 2 for _, direction in later):
+            return False
+        distance = brain.odometer.distance(view, then)
+        return distance is not None and distance < 1
 
     def values(self, senses: Senses) -> "np.ndarray":
         """How well each direction is expected to point to the reward, from -1 to 1. Nothing is learned."""

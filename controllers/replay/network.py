@@ -1,52 +1,48 @@
-"""One filter network, centred on each of the 15 directions, whose weights are smooth in bearing.
+"""One filter network of rectified units, centred on each of the 15 directions, with smooth weights.
 
 A hidden unit's weight on a row of the ring, at an angle d from the direction, is
 sum over m of a[m] cos(m d) + b[m] sin(m d). So the convolution needs only the rows' first few
 harmonics: with C[m] = sum x cos(m bearing) and S[m] = sum x sin(m bearing), the unit's input for
 the direction t is sum over m of (a C + b S) cos(m t) + (a S - b C) sin(m t).
 
-Shapes: a view is (rows, harmonics, 2), holding C and S. The weights are one array of
-(view.size + 1, hidden): a and b in the view's order, then the weights of the output.
+A view is (rows, harmonics + 1, 2), holding C and S. The weights are (view.size + 1, units): a and b in
+the view's order, then the output's weights. Units come in blocks of 32; those with no weights stay silent.
+`waves` is (15, terms), holding cos(m t) and sin(m t). `scratch` is (terms + 15, units): the two brackets
+above for each m, then the units' activity for each direction.
 """
 
 import numpy as np
 
 from ...bus.kernel import kernel
+from ...bus.lanes import fma, lane, larger, load, repeat, smaller, store, sums
 from ...bus.robot import DIRECTIONS
+from .state import BLOCK
 
 MEAN_DECAY, SQUARE_DECAY = 0.9, 0.99  # Adam's
 
 
 @kernel
-def forward(
-    weights: np.ndarray, view: np.ndarray, waves: np.ndarray, spectrum: np.ndarray, units: np.ndarray
-) -> np.ndarray:
-    """The 15 values. `waves` is (15, harmonics * 2). It fills the two scratch arrays."""
-    rows, harmonics, _ = view.shape
-    hidden = weights.shape[1]
-    spectrum[:] = 0
-    for row in range(rows):
-        for m in range(harmonics):
-            c, s = view[row, m, 0], view[row, m, 1]
-            if c != 0 or s != 0:
-                at = 2 * (row * harmonics + m)
-                a, b, even, odd = weights[at], weights[at + 1], spectrum[2 * m], spectrum[2 * m + 1]
-                for h in range(hidden):
-                    even[h] += a[h] * c + b[h] * s
-                    odd[h] += a[h] * s - b[h] * c
-    values = np.empty(DIRECTIONS, np.float32)
-    output = weights[-1]
-    units[:] = 0
-    for k in range(DIRECTIONS):
-        unit = units[k]
-        for j in range(2 * harmonics):
-            wave, part = waves[k, j], spectrum[j]
-            for h in range(hidden):
-                unit[h] += wave * part[h]
-        value = np.float32(0)
-        for h in range(hidden):
-            value += max(unit[h], np.float32(0)) * output[h]
-        values[k] = value
+def forward(weights: np.ndarray, view: np.ndarray, waves: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+    """The 15 values."""
+    units, terms = weights.shape[1], waves.shape[1]
+    values = np.zeros(DIRECTIONS, np.float32)
+    for block in range(0, units, BLOCK):
+        for m in range(view.shape[1]):
+            even = odd = repeat(0.0, BLOCK)
+            for row in range(len(view)):
+                at, c, s = (row * terms + 2 * m) * units + block, view[row, m, 0], view[row, m, 1]
+                a, b = load(weights, at, BLOCK), load(weights, at + units, BLOCK)
+                even, odd = even + fma(a, c, b * s), odd + fma(a, s, b * -c)
+            store(scratch, 2 * m * units + block, even)
+            store(scratch, (2 * m + 1) * units + block, odd)
+        output = load(weights, view.size * units + block, BLOCK)
+        for k in range(DIRECTIONS):
+            total = repeat(0.0, BLOCK)
+            for j in range(terms):
+                total = fma(load(scratch, j * units + block, BLOCK), waves[k, j], total)
+            activity = larger(total, 0.0)
+            store(scratch, (terms + k) * units + block, activity)
+            values[k] += lane(sums(activity * output, 1), 0)
     return values
 
 
@@ -57,32 +53,28 @@ def add_gradient(
     view: np.ndarray,
     errors: np.ndarray,
     waves: np.ndarray,
-    spectrum: np.ndarray,
-    units: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    """Back-propagate the 15 errors of the latest `forward`, overwriting its scratch arrays."""
-    rows, harmonics, _ = view.shape
-    hidden = weights.shape[1]
-    output, to_output = weights[-1], gradient[-1]
-    spectrum[:] = 0
-    for k in range(DIRECTIONS):
-        unit, error = units[k], errors[k]
-        for h in range(hidden):
-            to_output[h] += error * max(unit[h], np.float32(0))
-            unit[h] = error * output[h] * np.float32(unit[h] > 0)
-        for j in range(2 * harmonics):
-            wave, part = waves[k, j], spectrum[j]
-            for h in range(hidden):
-                part[h] += wave * unit[h]
-    for row in range(rows):
-        for m in range(harmonics):
-            c, s = view[row, m, 0], view[row, m, 1]
-            if c != 0 or s != 0:
-                at = 2 * (row * harmonics + m)
-                a, b, even, odd = gradient[at], gradient[at + 1], spectrum[2 * m], spectrum[2 * m + 1]
-                for h in range(hidden):
-                    a[h] += even[h] * c + odd[h] * s
-                    b[h] += even[h] * s - odd[h] * c
+    """Back-propagate the 15 errors of the latest `forward`. The units' errors replace their activity."""
+    units, terms = weights.shape[1], waves.shape[1]
+    for block in range(0, units, BLOCK):
+        last = view.size * units + block
+        output, to_output = load(weights, last, BLOCK), load(gradient, last, BLOCK)
+        for k in range(DIRECTIONS):
+            activity = load(scratch, (terms + k) * units + block, BLOCK)
+            to_output = fma(activity, errors[k], to_output)
+            active = smaller(activity * 1e30, 1.0)
+            store(scratch, (terms + k) * units + block, active * output * errors[k])
+        store(gradient, last, to_output)
+        for m in range(view.shape[1]):
+            even = odd = repeat(0.0, BLOCK)
+            for k in range(DIRECTIONS):
+                error = load(scratch, (terms + k) * units + block, BLOCK)
+                even, odd = fma(error, waves[k, 2 * m], even), fma(error, waves[k, 2 * m + 1], odd)
+            for row in range(len(view)):
+                a, c, s = (row * terms + 2 * m) * units + block, view[row, m, 0], view[row, m, 1]
+                store(gradient, a, fma(even, c, fma(odd, s, load(gradient, a, BLOCK))))
+                store(gradient, a + units, fma(even, s, fma(odd, -c, load(gradient, a + units, BLOCK))))
 
 
 @kernel
@@ -93,28 +85,31 @@ def fit(
     targets: np.ndarray,
     batches: np.ndarray,
     waves: np.ndarray,
+    scratch: np.ndarray,
     rate: float,
-    mirrored: bool,
+    symmetric: bool,
 ) -> None:
     """One step of Adam on the squared error for each row of `batches`, which holds indices of views.
 
-    A mirrored filter is the same to its left and right: its sine weights b stay 0.
+    A symmetric filter is the same to its left and right: its weights b stay 0.
     """
-    spectrum = np.empty((waves.shape[1], weights.shape[1]), np.float32)
-    units = np.empty((DIRECTIONS, weights.shape[1]), np.float32)
     gradient = np.empty_like(weights)
-    flat, slope, mean, square = weights.ravel(), gradient.ravel(), moments[0].ravel(), moments[1].ravel()
     for batch in batches:
         gradient[:] = 0
         for i in batch:
-            errors = forward(weights, views[i], waves, spectrum, units)
+            errors = forward(weights, views[i], waves, scratch)
             for k in range(DIRECTIONS):
                 errors[k] -= targets[i, k]
-            add_gradient(gradient, weights, views[i], errors, waves, spectrum, units)
-        if mirrored:
-            gradient[1::2] = 0
-        for i in range(flat.size):
-            g = slope[i] + np.float32(1e-12)  # keeps the moments of an unused weight from turning denormal
-            mean[i] += np.float32(1 - MEAN_DECAY) * (g - mean[i])
-            square[i] += np.float32(1 - SQUARE_DECAY) * (g * g - square[i])
-            flat[i] -= np.float32(rate) * mean[i] / (np.sqrt(square[i]) + np.float32(1e-3))
+            add_gradient(gradient, weights, views[i], errors, waves, scratch)
+        for row in range(0, len(weights), 1 + symmetric):
+            _adam(weights[row], gradient[row], moments[0, row], moments[1, row], np.float32(rate))
+
+
+@kernel
+def _adam(weights: np.ndarray, slope: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: float) -> None:
+    for i in range(len(weights)):
+        m = mean[i] + np.float32(1 - MEAN_DECAY) * (slope[i] - mean[i])
+        s = square[i] + np.float32(1 - SQUARE_DECAY) * (slope[i] * slope[i] - square[i])
+        mean[i] = m * np.float32(abs(m) > 1e-20)  # denormal numbers are very slow
+        square[i] = s * np.float32(s > 1e-20)
+        weights[i] -= rate * mean[i] / (np.sqrt(s) + np.float32(1e-3))

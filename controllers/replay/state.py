@@ -5,6 +5,7 @@ import numpy as np
 from ...bus.robot import DIRECTIONS
 from ..base import LearnedState
 
+BLOCK = 32  # hidden units are stored and computed in blocks
 ARRAYS = ("weights", "moments", "products", "views", "targets", "shares")
 
 
@@ -14,7 +15,7 @@ def checked_state(state: LearnedState, hidden: int, harmonics: int) -> LearnedSt
         raise ValueError(f"it is not a replay learner's: it lacks {', '.join(lacking)}")
     arrays = {name: np.array(state[name], np.float32, order="C") for name in ARRAYS}
     stored, rows = (*arrays["views"].shape, 0, 0)[:2]
-    weights = (rows * (harmonics + 1) * 2 + 1, hidden)
+    weights = (rows * (harmonics + 1) * 2 + 1, hidden + -hidden % BLOCK)
     shapes = {
         "weights": weights,
         "moments": (2, *weights),
