@@ -93,9 +93,8 @@ def main():
     best = {name: max(medians[name, False], medians[name, True]) for name in contenders}
     print(f"{'ticks a second':16}{'free':>9}{'one core':>10}{'ours / best':>13}")
     for name in contenders:
-        print(
-            f"{name:16}{medians[name, False]:9,.0f}{medians[name, True]:10,.0f}{best['mobots'] / best[name]:13.2f}"
-        )
+        free, packed = medians[name, False], medians[name, True]
+        print(f"{name:16}{free:9,.0f}{packed:10,.0f}{best['mobots'] / best[name]:13.2f}")
     rate = statistics.median(real)
     print(f"one real robot, logged: {rate:,.0f}, or {rate / best['zenoh']:.2f} times zenoh's empty loop")
 

@@ -131,6 +131,7 @@ class Release(Message):
 
 class Released(Message):
     sender: Address
+    robots: list[str]
 
 
 class Takeover(Message):

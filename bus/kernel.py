@@ -21,7 +21,7 @@ FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 def kernel(function: F) -> F:
     """Compile on first use and cache. Callers inline the function."""
     # numba's cache misses an edit to a callee in another file, so the folder's name covers those too.
-    config = cast(Any, numba.config)
+    config = cast(Any, numba).config
     users_folder, config.CACHE_DIR = config.CACHE_DIR, str(CACHE / _fingerprint(function.__module__))
     try:
         options: dict[str, Any] = {"fastmath": FASTMATH, "forceinline": True, "error_model": "numpy"}

@@ -1,4 +1,4 @@
-"""Where live runs keep their sockets, and how a command finds them. A run is alive while it holds its lock."""
+"""Where live runs keep their sockets, and how to find them. A run is alive while it holds its lock."""
 
 import fcntl
 import os

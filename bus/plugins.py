@@ -15,6 +15,7 @@ from .scenario import Plugin
 from .validation import convert
 
 T = TypeVar("T")
+DATA_SUFFIXES = (".npz", ".yaml", ".yml")  # policies and task files
 
 
 def split(plugin: Plugin) -> tuple[str, dict[str, Any]]:
@@ -35,8 +36,8 @@ def label(plugin: Plugin) -> str:
 
 def is_users_code(plugin: Plugin) -> bool:
     """Whether it names a file or module to run, rather than something built in or installed."""
-    name = label(plugin)
-    return ":" in name or name.endswith(".py")
+    name = split(plugin)[0]
+    return name.endswith(".py") or ":" in name and not name.endswith(DATA_SUFFIXES)
 
 
 class Registry(Generic[T]):
@@ -54,7 +55,7 @@ class Registry(Generic[T]):
     def find(self, name: str) -> type[T]:
         """The class for a built-in name, `file.py:Class`, `file.py`, `module:Class` or an entry point."""
         target = self.built_in.get(name, name)
-        if ":" not in target and not target.endswith(".py"):
+        if not is_users_code(target):
             installed = self.installed()
             if name not in installed:
                 raise unknown(self.kind, name, [*self.built_in, *installed])

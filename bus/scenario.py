@@ -19,7 +19,7 @@ Sensor = Literal["compass", "odometry", "landmarks", "vision", "tracker"]
 EngineName = Literal["pybullet", "kinematic"]
 
 
-class Record(Struct, forbid_unknown_fields=True, omit_defaults=True):
+class Record(Struct, forbid_unknown_fields=True):
     """A part of a user's file. A key that we do not know is an error."""
 
 

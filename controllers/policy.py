@@ -31,8 +31,10 @@ class Policy(msgspec.Struct):
         plain = {key: value for key, value in self.state.items() if key not in arrays}
         header = msgspec.json.encode(msgspec.structs.replace(self, state=plain), enc_hook=_plain)
         arrays[_HEADER] = np.frombuffer(header, np.uint8)
-        with replacing(Path(path)) as file:
-            np.savez(file, allow_pickle=False, **arrays)
+        with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, array in arrays.items():  # np.savez would refuse an array called "file"
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                    np.lib.format.write_array(entry, array, allow_pickle=False)
 
     @staticmethod
     def load(path: Path | str) -> "Policy":

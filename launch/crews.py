@@ -1,10 +1,11 @@
-"""Controllers come and go by one mechanism: a crew (a host and its coder) loads, then is offered to the world."""
+"""Controllers come and go by one mechanism: a crew (host and coder) loads, then is offered to the world."""
 
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from ..bus.control import WORLD, Assign, Checkpoint, Ready, Setup, Vacate
 from ..bus.errors import InputError, MobotsError, unknown
@@ -57,9 +58,7 @@ class Crews:
         self.closing = False  # nothing new may start
         self.schedule = deque(enumerate(sorted(scenario.events, key=lambda event: event.tick)))
 
-    def recruit(
-        self, robots: list[str], plugin: Plugin, hand_over: bool = False, **callbacks: Callable
-    ) -> Crew:
+    def recruit(self, robots: list[str], plugin: Plugin, hand_over: bool = False, **callbacks: Any) -> Crew:
         """Start a host. Nothing changes for the robots until the crew is offered."""
         states, load = {}, {}
         for name in robots:
@@ -102,8 +101,9 @@ class Crews:
                 )
             if message.coding is not None:
                 setup = Setup(self.scenario, str(self.folder.path), crew.robots, message.coding, crew.host)
-                return self._spawn(crew, "coder", setup)
-        return crew.on_ready(crew)
+                self._spawn(crew, "coder", setup)
+                return
+        crew.on_ready(crew)
 
     def offer(self, crew: Crew, event: int | None = None) -> None:
         crew.offered = True
@@ -124,7 +124,7 @@ class Crews:
         if crew.death:
             self.lose(host, MobotsError(crew.death))
 
-    def swap(self, robots: list[str], plugin: Plugin, hand_over: bool, **callbacks: Callable) -> None:
+    def swap(self, robots: list[str], plugin: Plugin, hand_over: bool, **callbacks: Any) -> None:
         if sum(not crew.offered for crew in self.by_address.values()) >= MAX_LOADING:
             raise MobotsError(f"{MAX_LOADING} controllers are loading already; try again")
         plugin = self._in_full(robots[0], plugin)
@@ -206,7 +206,8 @@ class Crews:
         def offer_if_vacant(crew: Crew) -> None:
             vacant = [name for name in robots if name not in self.driver]
             if vacant == robots:
-                return self.offer(crew)
+                self.offer(crew)
+                return
             for node in crew.nodes:  # a swap came first
                 self.fleet.kill(node)
             self._forget(crew)

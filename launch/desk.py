@@ -25,7 +25,8 @@ class Desk:
         self.supervisor, self.post, self.crews = supervisor, supervisor.post, supervisor.crews
         self.early: list[Request] | None = []  # those that came before the first tick
         self.stoppers: list[Request] = []
-        self.watcher = FileWatcher() if supervisor.options.watch else None
+        first = {name: robot.controller for name, robot in self.crews.roster.items()}
+        self.watcher = FileWatcher(first) if supervisor.options.watch else None
 
     def take(self, request: Request) -> None:
         try:
@@ -106,7 +107,7 @@ class Desk:
         return {
             "name": run.live.name,
             "folder": str(run.folder.path),
-            "state": state if crews.latest else "starting",
+            "state": state if run.started and crews.latest else "starting",
             "tick": heartbeat.tick,
             "paused": heartbeat.paused,
             "realtime": run.scenario.realtime,

@@ -86,10 +86,10 @@ class Fleet:
 
     def stop(self, node: Node, patience: float, order: Stop | None = None) -> None:
         if not node.ready:
-            return self.kill(node)
+            self.kill(node)
+            return
         self.post.send(node.address, order or Stop())
         node.deadline = monotonic() + patience
-        return None
 
     def kill(self, node: Node) -> None:
         """End a node if it has not ended, and free all that it held."""

@@ -48,7 +48,7 @@ class RunFolder:
         data = msgspec.to_builtins(scenario)
         map_scenario_paths(data, self.keep)
         with replacing(self.path / "scenario.yaml") as file:
-            file.write(dump({"seed": scenario.seed, **data}).encode())
+            file.write(dump(data).encode())
         return msgspec.convert(data, Scenario)
 
     def keep(self, plugin: Any) -> Any:
@@ -56,7 +56,7 @@ class RunFolder:
         return map_paths(plugin, self._keep_file)
 
     def state_file(self, robot: str, plugin: Plugin, first: Plugin) -> str:
-        """Each controller of a robot has its own. The one that the scenario starts with gets the plain name."""
+        """Each controller of a robot has its own. The robot's first gets the plain name."""
         name = file_name(robot)
         if split(plugin) != split(first):
             digest = blake2b(msgspec.json.encode(split(plugin), order="sorted"), digest_size=3).hexdigest()

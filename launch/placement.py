@@ -42,7 +42,8 @@ class Placement:
         now = monotonic()
         if heartbeat.paused or heartbeat.speed or heartbeat.stalled:
             self.since = None
-            return self._place(self.cores)
+            self._place(self.cores)
+            return
         self._place(self.current if self.since else self.best)  # also takes in swapped-in nodes
         began, first_tick = self.since = self.since or (now, heartbeat.tick)
         on_trial = self.current != self.best

@@ -73,6 +73,7 @@ class Supervisor:
             finally:
                 self.fleet.kill_all()
             if not self.started:
+                self.desk.close(0)
                 raise self.error or MobotsError("stopped before the first tick")
             summary = self.summary()
             try:
@@ -264,7 +265,8 @@ class Supervisor:
         self.crews.closing = True
         self.placement.release()
         if not self.started:
-            return self.stop_stage("bridge")
+            self.stop_stage("bridge")
+            return
         if LOGGER not in fleet.nodes:  # the world would wait for it
             for node in fleet.of_kind("world"):
                 fleet.kill(node)
@@ -276,7 +278,7 @@ class Supervisor:
             closed = [sender.address for sender in senders if sender.process.returncode == RETIRED]
             fleet.stop(node, 3 * STOP_SECONDS, Stop(after=[LAUNCHER, *closed]))
             self.attend(lambda: LOGGER not in fleet.nodes)
-        return self.stop_stage("viewer", "reader")
+        self.stop_stage("viewer", "reader")
 
     def stop_stage(self, *kinds: str) -> None:
         for node in self.fleet.of_kind(*kinds):
@@ -313,4 +315,3 @@ class Supervisor:
             return f"the controller of {', '.join(stopped[:5])} failed, and was not replaced"
         if any(not fault["robots"] for fault in self.faults):
             return "a node that was reading the run failed"
-        return None

@@ -130,7 +130,7 @@ class Host:
             case Release(robots):
                 for name in robots:
                     self.save(name)
-                self.post.send(WORLD, Released(self.post.address))
+                self.post.send(WORLD, Released(self.post.address, robots))
                 self.held -= set(robots)
                 self.close([name for name in robots if name in self.pilots])
             case Checkpoint():

@@ -38,6 +38,7 @@ class Logger:
         self.log: LogWriter | None = None
         self.observers = Observers(post)
         self.decoders = {name: msgspec.msgpack.Decoder(topic.record).decode for name, topic in TOPICS.items()}
+        self.early: list[Bundle] = []  # those that came before the log was opened
         self.closed: set[str] = set()
         self.awaited: set[str] | None = None  # set by Stop
         self.flush_at: float | None = None
@@ -59,12 +60,16 @@ class Logger:
 
     def handle(self, message: Any) -> None:
         match message:
+            case Bundle() if not self.log:
+                self.early.append(message)
             case Bundle():
                 self.write(message)
             case Start(scenario=scenario) if scenario and not self.log:
                 self.log = LogWriter(self.path, scenario)
                 threading.Thread(target=_sync_forever, args=(self.log.file.fileno(),), daemon=True).start()
                 self.post.send(LAUNCHER, Ready(LOGGER))
+                while self.early:
+                    self.write(self.early.pop(0))
             case Closed(sender):
                 self.closed.add(sender)
                 if sender == WORLD and self.log:
@@ -83,8 +88,9 @@ class Logger:
                 self.log.write(bundle.topic, messages)
                 self.flush_at = self.flush_at or monotonic() + FLUSH_SECONDS
         except (KeyError, ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
-            return self.post.refuse(f"a malformed bundle ({error!s:.200})")
-        return self.observers.offer(bundle, messages)
+            self.post.refuse(f"a malformed bundle ({error!s:.200})")
+            return
+        self.observers.offer(bundle, messages)
 
 
 class Observers:

@@ -1,6 +1,6 @@
 """Who drives which robot. A robot has at most one owner at each tick."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from time import monotonic
 
 from ..bus.control import LAUNCHER, Assign, Assigned, Poll, Release, Takeover
@@ -21,10 +21,9 @@ class Owner:
     host: str
     entry: str
     robots: dict[str, int | None]  # each one's place in the simulation; None for a real robot
-    learns: bool
-    takeover: Takeover | None  # still to be sent
-    after: set[str] = field(default_factory=set)  # the hosts that must save first
-    patience: float = 0.0
+    states: dict[str, str]  # where it saves, if it learns
+    hand_over: bool
+    new: bool  # it has yet to be told to take over
     asked: int = -1  # the last tick whose senses it was sent
     busy: bool = False
     asked_at: float = 0.0
@@ -41,6 +40,7 @@ class Seats:
         self.owner_of: dict[str, Owner] = {}  # by robot
         self.restarting: set[str] = set()  # robots for whose new controller lock-step waits
         self.states: dict[str, str] = {}  # the file of each robot's latest learner
+        self.saving: dict[str, tuple[set[str], float]] = {}  # by host: the robots it has lost, and a deadline
         self.commands: list[Command] = [STILL] * len(self.places)
         self.expires = [0] * len(self.places)
 
@@ -48,12 +48,7 @@ class Seats:
         """Send this tick's senses to each owner that can take them and has not had them."""
         now = monotonic()
         for owner in self.owners.values():
-            if owner.takeover:
-                if owner.after and now < owner.patience:
-                    continue
-                self.post.send(owner.entry, owner.takeover)
-                owner.takeover = None
-            if owner.busy or owner.asked == tick:
+            if owner.new and not self._take_over(owner, now) or owner.busy or owner.asked == tick:
                 continue
             owner.asked, owner.asked_at = tick, now
             if self.bridges and (bridge := self.bridges.get(next(iter(owner.robots)))):
@@ -63,6 +58,17 @@ class Seats:
             frame = self.post.send(owner.entry, Sensed(tick, robots, now if self.realtime else 0.0))
             self.recorder.record_frame("senses", frame)
             owner.busy = True
+
+    def _take_over(self, owner: Owner, now: float) -> bool:
+        """A learner begins only once those that had its robots have saved what they learned."""
+        self.saving = {host: loss for host, loss in self.saving.items() if now < loss[1]}
+        if owner.states and any(robots & owner.robots.keys() for robots, _ in self.saving.values()):
+            return False
+        handed_over = {name: self.states[name] for name in owner.robots if name in self.states}
+        self.post.send(owner.entry, Takeover(handed_over if owner.hand_over else {}))
+        self.states.update(owner.states)
+        owner.new = False
+        return True
 
     def poll_vacant_bridges(self, tick: int) -> None:
         for robot, bridge in self.bridges.items():
@@ -82,7 +88,8 @@ class Seats:
         """Take the commands for robots that the sender still owns."""
         owner = self.owners.get(message.sender)
         if owner is None or not owner.busy or message.tick != owner.asked:
-            return self.post.refuse(f"commands for tick {message.tick}, which their sender no longer owns")
+            self.post.refuse(f"commands for tick {message.tick}, which their sender no longer owns")
+            return
         owner.busy = False
         owner.seconds += monotonic() - owner.asked_at
         failed = []
@@ -97,11 +104,11 @@ class Seats:
             self.recorder.record("notes", note)
         if failed:
             self.vacate(owner.host, failed, self.roster[failed[0]].on_fault == "restart", tick)
-        return None
 
     def take_commands(self, tick: int) -> list[Command]:
         """What to apply now. In real time wheel speeds hold, without their signal, until they expire."""
-        commands, self.commands = self.commands, [STILL] * len(self.commands)
+        commands = self.commands
+        self.commands = [STILL] * len(commands)
         if self.realtime:
             for place, command in enumerate(commands):
                 if isinstance(command, Drive) and tick + 1 < self.expires[place]:
@@ -109,26 +116,27 @@ class Seats:
         return commands
 
     def assign(self, order: Assign, tick: int, first: bool = False) -> None:
-        handed_over = {name: self.states[name] for name in order.robots if name in self.states}
-        takeover = None if first else Takeover(handed_over if order.hand_over else {})
         places = {name: self.places.get(name) for name in order.robots}
-        owner = Owner(order.host, order.entry, places, bool(order.states), takeover)
-        savers = {old.host for old in self._release(order.robots) if old.learns}
-        owner.after, owner.patience = savers if owner.learns else set(), monotonic() + SAVE_SECONDS
+        owner = Owner(order.host, order.entry, places, order.states, order.hand_over, new=not first)
+        for old, lost in self._release(order.robots).items():
+            if old.states:
+                unsaved, _ = self.saving.get(old.host, (set(), 0))
+                self.saving[old.host] = unsaved | set(lost), monotonic() + SAVE_SECONDS
         self.owners[order.host] = owner
         self.owner_of.update(dict.fromkeys(order.robots, owner))
-        self.states.update(order.states)
+        if first:
+            self.states.update(order.states)
         self.restarting -= set(order.robots)
         data = {"controller": order.controller, "hand_over": order.hand_over, "first": first}
+        data["learns"] = bool(order.states)
         self.recorder.record("events", Event(tick, "swap", label(order.controller), order.robots, data))
         self.post.send(LAUNCHER, Assigned(order.host, tick))
 
-    def saved(self, host: str) -> None:
-        for owner in self.owners.values():
-            owner.after.discard(host)
+    def saved(self, host: str, robots: list[str]) -> None:
+        if host in self.saving:
+            self.saving[host][0].difference_update(robots)
 
     def vacate(self, host: str, robots: list[str], restarting: bool, tick: int) -> None:
-        self.saved(host)
         if lost := [name for name in robots if self.owner_of.get(name) is self.owners.get(host, host)]:
             self._release(lost)
             self.recorder.record("events", Event(tick, "swap", "", lost, {"controller": None}))
@@ -137,7 +145,7 @@ class Seats:
         else:
             self.restarting -= set(robots)
 
-    def _release(self, robots: list[str]) -> list[Owner]:
+    def _release(self, robots: list[str]) -> dict[Owner, list[str]]:
         """Take robots from their owners, and stop their wheels."""
         losses: dict[Owner, list[str]] = {}
         for name in robots:
@@ -150,4 +158,4 @@ class Seats:
             if not owner.robots:
                 del self.owners[owner.host]
                 self.post.forget(owner.entry)
-        return list(losses)
+        return losses

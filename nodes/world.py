@@ -92,7 +92,8 @@ class WorldNode:
         self.senses = None
         gathered = monotonic()
         commands = seats.take_commands(tick)
-        self.recorder.record("state", State(tick, simulation.poses.tolist(), commands))
+        poses: Any = simulation.poses.tolist()
+        self.recorder.record("state", State(tick, poses, commands))
         simulation.step(commands)
         if simulation.outbox:
             self.record_outbox()
@@ -204,8 +205,8 @@ class WorldNode:
                 self.swaps.append(message)
             case Vacate(host, robots, restarting):
                 self.seats.vacate(host, robots, restarting, tick)
-            case Released(sender):
-                self.seats.saved(sender)
+            case Released(sender, robots):
+                self.seats.saved(sender, robots)
                 if self.senses is not None:
                     self.seats.serve(tick, self.senses)
             case Pause() | Step():

@@ -35,10 +35,9 @@ def status(
     """Show a live run's nodes, its pace, and whom it waits for."""
     run = _client(name, wait).status()
     if as_json:
-        return print_json(run)
-    print(
-        f"{run['name']}: {run['state']} at tick {run['tick']:,}, {run['ticks_per_second']:,.0f} ticks a second"
-    )
+        print_json(run)
+        return
+    print("{name}: {state} at tick {tick:,}, {ticks_per_second:,.0f} ticks a second".format_map(run))
     if run["waiting_for"]:
         print(f"Waiting for {', '.join(run['waiting_for'])}")
     if stopped := [robot for robot, controller in run["robots"].items() if not controller]:
@@ -102,7 +101,8 @@ def echo(
     """Print a topic's messages, a line of JSON each. It skips some rather than slow the run."""
     messages = (message for _, message in islice(_client(name).watch(topic.strip("/")), count))
     if as_json and count:
-        return print_json(list(messages))
+        print_json(list(messages))
+        return
     try:
         for message in messages:
             print_json(message)

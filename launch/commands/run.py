@@ -1,6 +1,7 @@
 """`mobots run`."""
 
 import os
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
@@ -37,6 +38,9 @@ def run(
     file = load_scenario(
         scenario, parse_settings(settings) | {k: v for k, v in flags.items() if v is not None}
     )
+    if view and sys.stderr.isatty() and not (file.scenario.speed or file.scenario.realtime):
+        file.scenario.speed = 1.0  # or it would be over before a person could open the page
+        tell("Running at life-like speed; change that on the page, or with --speed.")
     if file.fell_back:
         tell("PyBullet is not installed, so this runs on the kinematic engine.")
     with ExitStack() as stack:

@@ -29,10 +29,11 @@ def list_shipped(as_json: Json = False) -> None:
         for kind in (CONTROLLERS, CODINGS, TASKS, BRIDGES)
     }
     if as_json:
-        return print_json({"scenarios": scenarios, **plugins})
+        print_json({"scenarios": scenarios, **plugins})
+        return
     print_table(["scenario", "what happens"], scenarios.items())
     print()
-    return print("\n".join(f"{kind}: {', '.join(names)}" for kind, names in plugins.items()))
+    print("\n".join(f"{kind}: {', '.join(names)}" for kind, names in plugins.items()))
 
 
 def check(
@@ -73,6 +74,7 @@ def new(
     for path, text in files.items():
         path.write_text(text, encoding="utf-8")
     if as_json:
-        return print_json({"files": list(files)})
+        print_json({"files": list(files)})
+        return
     print(f"Made {', '.join(path.name for path in files)} in {folder}. Watch it, and edit it as it runs:")
-    return print(f"  mobots run {shlex.quote(str(folder / 'scenario.yaml'))} --realtime --view --watch")
+    print(f"  mobots run {shlex.quote(str(folder / 'scenario.yaml'))} --realtime --view --watch")

@@ -30,6 +30,7 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" fo
         (ADA + "world: missing.yaml\n", [":3: world:", "missing.yaml"]),
         (ADA + "task: gerbil3\n", [":3: task:", "'gerbil-3'"]),
         (ADA + "task: mine.py:Task\n", [":3: task:", "never code"]),
+        (ADA + "task: mine.py:Task/x\n", [":3: task:", "never code"]),
         ("ROBOTS:\n  ada:\n", [":1: ROBOTS:", "'robots'"]),
         ("robots: [ada]\n", [":1: robots:", "expected mapping"]),
         ("ticks: 3\n", ["at least one robot"]),
@@ -106,7 +107,23 @@ def test_a_scheduled_swap_is_checked_before_the_first_tick(scenario, mobots):
 
 
 KEYS = st.sampled_from(
-    "seed world robots task events ada pose count controller use at cylinders swap to tick".split()
+    [
+        "seed",
+        "world",
+        "robots",
+        "task",
+        "events",
+        "ada",
+        "pose",
+        "count",
+        "controller",
+        "use",
+        "at",
+        "cylinders",
+        "swap",
+        "to",
+        "tick",
+    ]
 )
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | KEYS
 DATA = st.recursive(

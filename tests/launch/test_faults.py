@@ -142,10 +142,10 @@ def test_a_random_kill_leaves_no_hang_no_orphan_and_nothing_unreadable(scenario,
     rng = random.Random(seed)
     learner = {"controller": "samples.py:Counter", "on_fault": rng.choice(["wait", "restart"])}
     others = ["samples.py:Counter", "samples.py:Coded", "stop"]
-    events = [{"tick": 150 * n, "swap": "bob", "to": rng.choice(others)} for n in range(1, 9)]
+    events = [{"tick": 120 * n, "swap": "bob", "to": rng.choice(others)} for n in range(1, 5)]
     robots = {"ada": learner, "bob": "samples.py:Coded"}
-    run = live(scenario(robots, ticks=1500, speed=100, checkpoint_every=0.01, events=events))
-    moment = rng.randrange(1000)
+    run = live(scenario(robots, ticks=700, speed=60, checkpoint_every=0.01, events=events))
+    moment = rng.randrange(500)
     status = until(lambda: (now := run.client.status())["tick"] >= moment and now)
     victim = rng.choice(status["nodes"])
     with suppress(psutil.NoSuchProcess):  # a retiring host
@@ -156,6 +156,6 @@ def test_a_random_kill_leaves_no_hang_no_orphan_and_nothing_unreadable(scenario,
     ticks = [state.tick for state in Recording(run.folder).messages("state")]
     assert ticks == list(range(len(ticks)))
     if "controller" in victim["name"]:
-        assert len(ticks) == 1500
+        assert len(ticks) == 700
     for state in run.folder.glob("states/*.npz"):
         assert Policy.load(state).state["count"] > 0

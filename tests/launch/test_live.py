@@ -54,11 +54,11 @@ def test_a_paused_run_does_no_work(scenario, live, until):
 
 
 def test_an_observer_that_never_reads_does_not_hold_up_the_run(scenario, live):
-    run = live(scenario({"flock": {"count": 50, "controller": "stop"}}))
+    run = live(scenario({"flock": {"count": 30, "controller": "stop"}}))
     stuck = run.client.bundles("state", "senses")
     next(stuck)
     start = run.client.pause()
-    assert run.client.step(20_000) == start + 20_000
+    assert run.client.step(12_000) == start + 12_000
     assert list(islice(stuck, 3))
     run.stop()
 

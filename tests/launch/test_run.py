@@ -1,6 +1,5 @@
 import json
 import math
-import os
 import subprocess
 import sys
 
@@ -23,10 +22,16 @@ def test_a_run_keeps_every_tick_and_matches_the_loop_in_one_process(scenario, mo
         events=[{"tick": 100, "swap": "flock-1", "to": "braitenberg"}],
     )
     summary = mobots("run", file, "--json", "--out", "out").json
-    assert {"scenario.yaml", "log.mcap", "summary.json", "report.html"} <= set(os.listdir(tmp_path / "out"))
+    assert {"scenario.yaml", "log.mcap", "summary.json", "report.html"} <= {
+        p.name for p in (tmp_path / "out").iterdir()
+    }
     assert json.loads((tmp_path / "out/summary.json").read_text()) == summary
     states = list(Recording(tmp_path / "out").messages("state"))
     assert [state.tick for state in states] == list(range(300))
+    swaps = [
+        (e.tick, e.robots[0]) for e in Recording(tmp_path / "out").messages("events") if e.kind == "swap"
+    ]
+    assert swaps == [(0, "ada"), (0, "flock-0"), (100, "flock-1")]
     assert states[0].poses[0] == pytest.approx((0.5, 0, math.pi))
     with Loop(load_scenario(file).scenario) as loop:
         assert loop.run()["trace"] == summary["trace"]
