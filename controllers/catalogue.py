@@ -1,7 +1,7 @@
 """The built-in controllers and codings, and how a scenario's words become an instance."""
 
+import os
 from collections.abc import Collection
-from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ from ..bus.errors import InputError, under
 from ..bus.plugins import Registry, label, split, users_code
 from ..bus.scenario import BODIES, Plugin, Robot
 from ..bus.seeds import derive_seed
-from ..bus.validation import convert
 from .base import Coding, Controller, LearnedState
 
 CONTROLLERS = Registry("controller", Controller, {
@@ -66,16 +65,13 @@ def build_controller(
 
 def is_policy(name: str) -> bool:
     """Whether a controller's name is that of a policy file."""
-    return (
-        name.endswith(".npz")
-        or name not in CONTROLLERS.built_in
-        and not name.endswith(".py")
-        and isfile(name)
-    )
+    if name in CONTROLLERS.built_in or name.endswith(".py"):
+        return False
+    return name.endswith(".npz") or os.path.isfile(name)  # noqa: PTH113 (never raises)
 
 
 def saved_plugin(saved: Plugin, path: object, changes: dict[str, Any]) -> dict[str, Any]:
-    """The controller that a policy file names. Data never chooses code to run: only the user's `changes` do."""
+    """The controller that a policy names. Data never chooses code to run: only the user's `changes` do."""
     name, parameters = split(saved)
     plugin = {"use": name, **parameters, **changes}
     if "use" not in changes and name not in CONTROLLERS.built_in:
@@ -89,9 +85,14 @@ def saved_plugin(saved: Plugin, path: object, changes: dict[str, Any]) -> dict[s
 
 
 def check_saved_coding(coding: Any, path: object) -> None:
-    if coding is not None and split(convert(coding, Plugin))[0] not in CODINGS.built_in:
+    if coding is None:
+        return
+    name = coding.get("use") if isinstance(coding, dict) else coding
+    if not isinstance(name, str):
+        raise InputError(f"{path} is damaged: its coding has no name")
+    if name not in CODINGS.built_in:
         raise InputError(
-            f"{path} was learned with the coding {label(coding)}, which a policy file may not load by itself. "
+            f"{path} was learned with the coding {label(coding)}, which a policy may not load by itself. "
             "Name that coding: as the controller's 'coding' in a scenario, or with --coding"
         )
 
@@ -100,12 +101,13 @@ def restore(controller: Controller, path: Path) -> None:
     """Give a controller the learned state in a policy file."""
     from .policy import Policy
 
-    if state := Policy.load(path).state:
-        give_state(controller, state, str(path))
+    give_state(controller, Policy.load(path).state, str(path))
 
 
 def give_state(controller: Controller, state: LearnedState, origin: str) -> None:
     name = type(controller).__name__
+    if not state and type(controller).set_state is Controller.set_state:
+        return
     with users_code(f"{name} could not take the state in {origin}"):
         try:
             controller.set_state(state)

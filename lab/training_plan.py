@@ -39,7 +39,7 @@ class Learner:
             plugin = plugin | {"learn": learn}
         controller = build_controller(plugin, name, convert({"body": body}, Robot), seed)
         controller.coding = controller.coding or self.coding
-        if self.state:
+        if self.state is not None:
             give_state(controller, self.state, "the policy")
         return controller
 

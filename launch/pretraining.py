@@ -1,4 +1,4 @@
-"""Trains, before a run, each robot that has the key `train`. A child process does it, as it may load users' code."""
+"""Trains each robot that has the key `train` before a run, in a child process: it may load users' code."""
 
 import os
 import subprocess

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...bus.robot import DIRECTIONS
 from ..base import LearnedState
-from .network import BIAS, COMPASS, GOAL, Network
+from .network import BIAS, COMPASS, DENSE, GOAL, SPARSE, Network
 
 
 def named_weights(net: Network, goals: int) -> dict[str, np.ndarray]:
@@ -22,9 +22,13 @@ def named_weights(net: Network, goals: int) -> dict[str, np.ndarray]:
 
 
 def checked_weights(state: LearnedState, hidden: int, fan_in: int | None) -> dict[str, np.ndarray]:
-    """The arrays of a state that suits such a network. Only `filter` must be there. Raises ValueError."""
-    if "filter" not in state:
-        raise ValueError("it has no 'filter' weights")
+    """The arrays of a state that suits such a network, or a ValueError.
+
+    A state made by hand, which has no `receptors`, needs only `filter`: the other weights are then 0.
+    """
+    receptors = state.get("receptors")
+    if receptors is not None and (not isinstance(receptors, int) or receptors not in (SPARSE, DENSE)):
+        raise ValueError(f"its 'receptors' are not {SPARSE} or {DENSE}")
     units = max(hidden, 1)
     shapes = {
         "filter": (units, None, fan_in), "bias": (units,), "compass": (units, None), "goal": (units, None),
@@ -32,6 +36,8 @@ def checked_weights(state: LearnedState, hidden: int, fan_in: int | None) -> dic
     }  # fmt: skip
     weights = {}
     for name, wanted in shapes.items():
+        if name not in state and (receptors or name == "filter"):
+            raise ValueError(f"it has no '{name}' weights")
         try:
             array = np.array(state.get(name, np.zeros([size or 0 for size in wanted])), np.float32)
         except TypeError:
@@ -48,6 +54,6 @@ def checked_weights(state: LearnedState, hidden: int, fan_in: int | None) -> dic
         weights[name] = array
     if weights["compass"].shape[1] not in (0, DIRECTIONS) or weights["goal"].shape[1] > BIAS - GOAL:
         raise ValueError("it has the wrong number of 'compass' or 'goal' weights")
-    if not weights["filter"].size:
-        raise ValueError("its 'filter' is empty")
+    if not weights["filter"].size or weights["filter"].shape[2] > (receptors or DENSE):
+        raise ValueError("its 'filter' is empty, or wider than the ring")
     return weights

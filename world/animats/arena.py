@@ -40,7 +40,7 @@ class Arena(NamedTuple):
     layout: np.ndarray  # (n, 3) x, y, radius, before a trial's shift, turn and size
     goals: np.ndarray  # (g, 4) x, y, outer and inner radius, likewise
     cylinders: np.ndarray  # (n, 3) as they stand in this trial
-    walls: np.ndarray  # (w, 4)
+    walls: np.ndarray  # none
     shades: np.ndarray  # (n,) the circles' intensities
     ring: np.ndarray  # what `look` saw
     stream: np.ndarray
@@ -55,7 +55,7 @@ class Log(NamedTuple):
     filled: np.ndarray  # the rows of each that are used
 
 
-def new_arena(setup: Setup, seed: int, clearance: float = 0.0, walls: np.ndarray | None = None) -> Arena:
+def new_arena(setup: Setup, seed: int, clearance: float = 0.0) -> Arena:
     """With its first trial begun. Starts keep `clearance`, a body's radius, from every obstacle."""
     rules, count, vision = np.zeros(1, RULES), len(setup.landmarks), setup.sense == "vision"
     coarse = setup.noise == "coarse"
@@ -71,7 +71,7 @@ def new_arena(setup: Setup, seed: int, clearance: float = 0.0, walls: np.ndarray
     arena = Arena(
         rules, np.zeros(1, STATE), np.array(setup.cylinders(1.0), float).reshape(-1, 3),
         np.array(goals, float).reshape(-1, 4), np.zeros((count, 3)),
-        np.zeros((0, 4)) if walls is None else walls, np.zeros(count),
+        np.zeros((0, 4)), np.zeros(count),
         aligned_zeros(VISION_RECEPTORS if vision else LANDMARK_RECEPTORS), new_stream(seed),
         np.zeros((count, 3)), aligned_zeros(2 * WIDE), normal_quantiles(),
     )  # fmt: skip
@@ -114,7 +114,7 @@ def begin_trial(arena: Arena) -> None:
     for _ in range(_TRIES):
         x, y = _in_disc(stream, rules.radius - rules.clearance)
         start_at(arena, x, y)
-        free = _to_goal(arena) > 0
+        free = to_goal(arena) > 0
         for k in range(len(arena.cylinders)):
             dx, dy = x - arena.cylinders[k, 0], y - arena.cylinders[k, 1]
             free &= math.sqrt(dx * dx + dy * dy) >= arena.cylinders[k, 2] + rules.clearance
@@ -127,7 +127,7 @@ def begin_trial(arena: Arena) -> None:
 def start_at(arena: Arena, x: float, y: float) -> None:
     state = arena.state[0]
     state.x, state.y = x, y
-    state.fewest = max(1, math.ceil(_to_goal(arena) / STRIDE - 1e-9)) if len(arena.goals) else 0
+    state.fewest = max(1, math.ceil(to_goal(arena) / STRIDE - 1e-9)) if len(arena.goals) else 0
 
 
 @lean
@@ -162,7 +162,7 @@ def judge(arena: Arena) -> int:
     state = arena.state[0]
     state.steps += 1
     state.outcome = GOING if state.steps < arena.rules[0].max_steps else TIMED_OUT
-    if _to_goal(arena) <= 0 and not arena.rules[0].probe:
+    if to_goal(arena) <= 0 and not arena.rules[0].probe:
         state.outcome = REACHED
     return state.outcome
 
@@ -209,7 +209,7 @@ def _mark(arena: Arena, log: Log) -> None:
 
 
 @lean
-def _to_goal(arena: Arena) -> float:
+def to_goal(arena: Arena) -> float:
     """The straight distance to the goal region; not above 0 inside it."""
     state = arena.state[0]
     dx, dy = state.x - state.goal_x, state.y - state.goal_y

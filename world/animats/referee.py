@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...bus.robot import STRIDE, STRODE, TICK_RATE, Command, Drive, Senses
+from ...bus.robot import STRIDE, STRODE, TICK_RATE, Command, Drive, Pose, Senses
 from ...bus.scenario import BODIES
 from ...bus.seeds import derive_seed
 from ...bus.topics import Goal
 from ..task import Referee
-from .arena import GOING, TRIAL, end_trial, judge, new_arena, start_at
+from .arena import GOING, TRIAL, begin_trial, end_trial, judge, new_arena, start_at
 from .senses import fill_senses
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ SILENT_METRES = 3 * STRIDE
 class Contestant:
     def __init__(self, task: "AnimatTask", simulation: "Simulation", index: int) -> None:
         self.name, body = simulation.names[index], BODIES[simulation.robots[index].body]
-        self.wheeled = body.drive != "strides"
+        self.wheeled, self.radius = body.drive != "strides", body.radius
         seed = derive_seed(simulation.scenario.seed, self.name, "task")
-        self.arena = new_arena(task.setup, seed, body.radius, simulation.walls)
+        self.arena = new_arena(task.setup, seed, body.radius)
         self.state = self.arena.state[0]
         self.signals: bool | None = None  # unknown until its first stride
         self.metres, self.ticks = 0.0, 0  # since its last stride
@@ -39,8 +39,8 @@ class Contestant:
         """Follow the robot to (x, y), and say how many strides ended with this tick."""
         self.metres += math.hypot(x - self.state["x"], y - self.state["y"])
         self.ticks += 1
-        self.state["x"], self.state["y"], self.state["outcome"] = x, y, GOING
-        if not self.wheeled or isinstance(command, Drive) and command.signal == STRODE:
+        self.state["x"], self.state["y"] = x, y
+        if command.signal == STRODE if isinstance(command, Drive) else not self.wheeled:
             self.signals, self.metres, self.ticks = True, 0.0, 0
             return 1
         if self.metres < (STRIDE if self.signals is False else SILENT_METRES) and self.ticks < SILENT_TICKS:
@@ -56,9 +56,7 @@ class AnimatReferee(Referee):
         self.contestants = [Contestant(task, simulation, i) for i in range(len(simulation.names))]
         self.result = np.zeros(1, TRIAL)
         for i, contestant in enumerate(self.contestants):
-            if pose := simulation.robots[i].pose:
-                start_at(contestant.arena, pose[0], pose[1])
-            self._release(i)
+            self._release(i, simulation.robots[i].pose)
 
     def sense(self, senses: Sequence[Senses]) -> None:
         for own, contestant in zip(senses, self.contestants, strict=True):
@@ -67,6 +65,8 @@ class AnimatReferee(Referee):
     def update(self, commands: Sequence[Command]) -> None:
         for i, (x, y, _) in enumerate(self.simulation.poses.tolist()):
             contestant = self.contestants[i]
+            if not self.simulation.scenario.realtime:  # where a controller may miss a tick, a reward stays
+                contestant.state["outcome"] = GOING
             if count := contestant.strides(commands[i], x, y):
                 contestant.state["steps"] += count - 1
                 if judge(contestant.arena) != GOING:
@@ -109,13 +109,30 @@ class AnimatReferee(Referee):
             contestant.total += values["performance"]
             self.done = all(other.trials == wanted for other in self.contestants)
 
-    def _release(self, i: int) -> None:
+    def _release(self, i: int, pose: Pose | None = None) -> None:
         """Set up the trial that has just begun."""
         simulation, contestant = self.simulation, self.contestants[i]
+        if pose:
+            start_at(contestant.arena, pose[0], pose[1])
+        elif not simulation.scenario.world.apart:
+            for _ in range(100):
+                if not self._on_another(i):
+                    break
+                begin_trial(contestant.arena)
         simulation.set_cylinders(i, contestant.arena.cylinders)
         simulation.place(i, (contestant.state["x"], contestant.state["y"], simulation.poses[i, 2]))
         contestant.metres = 0.0
         self._show_goal(i)
+
+    def _on_another(self, i: int) -> bool:
+        """Whether a robot's start overlaps another robot."""
+        own = self.contestants[i]
+        others = zip(self.contestants, self.simulation.poses.tolist(), strict=True)
+        return any(
+            math.hypot(x - own.state["x"], y - own.state["y"]) < own.radius + other.radius
+            for other, (x, y, _) in others
+            if other is not own
+        )
 
     def _show_goal(self, i: int) -> None:
         state = self.contestants[i].state

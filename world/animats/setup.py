@@ -84,7 +84,7 @@ def _distance(radius: float, degrees: float) -> float:
 PRESETS: dict[str, dict[str, Any]] = {
     "approach": {
         "sense": "vision", "landmarks": [[0, 0]], "angles": [[60, 180]],  # within two radii of its centre
-        "train": {"hidden": 0, "trials": 10_000},
+        "train": {"hidden": 4, "trials": 10_000},
     },
     "angle": {
         "sense": "vision", "landmarks": [{"at": [0, 0], "radius": 0.2}], "size": [0.5, 1.5],
@@ -102,8 +102,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 def training_defaults(setup: Setup) -> dict[str, Any]:
     """`trials`, and parameters with which the thesis's learner does well."""
-    coding = "rectified" if setup.sense == "vision" else "vector"
-    return {"coding": coding, "hidden": 8, "trials": 50_000} | setup.train
+    defaults = {"coding": "rectified" if setup.sense == "vision" else "vector", "hidden": 8, "trials": 50_000}
+    if setup.sense == "vision" and setup.goal is not None:  # a place can be told only from the whole view
+        defaults |= {"fan_in": 119, "compass": True}
+    return defaults | setup.train
 
 
 def load_setup(task: Plugin | Path | Setup, **changes: Any) -> Setup:
