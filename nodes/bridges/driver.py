@@ -1,8 +1,10 @@
 """Makes any bridge safe to use: speed limits, command expiry, stale sensors and reconnecting."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Self
 
@@ -32,6 +34,7 @@ class Driver:
         self.read_at = -math.inf
         self._read_limit = TimeLimit(READ_LIMIT)
         self._connected = False
+        self._opening: Future[None] | None = None
         self._retry_at = 0.0
         self._silent_since: float | None = None
         self._trouble: str | None = None
@@ -40,7 +43,8 @@ class Driver:
         try:
             with users_code(f"{type(self.bridge).__name__}.open failed"):
                 try:
-                    self._open()
+                    self.bridge.open()
+                    self._begin()
                 except OSError as error:
                     raise MobotsError(str(error)) from None
         except BaseException:
@@ -118,17 +122,22 @@ class Driver:
             except OSError as error:
                 self._lose(str(error))
 
-    def _open(self) -> None:
-        self.bridge.open()
+    def _begin(self) -> None:
         self._connected, self._silent_since = True, None
         self.bridge.stop()
 
     def _reopen(self) -> None:
-        with self._watching("open"):
-            try:
-                self._open()
-            except MobotsError as error:
-                self._lose(str(error))
+        """Opening can take seconds, so it goes on in a thread while the node keeps answering."""
+        if self._opening is None:
+            self._opening = _in_background(self.bridge.open)
+        elif self._opening.done():
+            opening, self._opening = self._opening, None
+            with self._watching("open"):
+                try:
+                    opening.result()
+                    self._begin()
+                except MobotsError as error:
+                    self._lose(str(error))
 
     def _lose(self, cause: str) -> None:
         self._close()
@@ -147,3 +156,17 @@ class Driver:
         if text != self._trouble:
             self._trouble = text
             self.report("fault", text)
+
+
+def _in_background(function: Callable[[], None]) -> Future[None]:
+    """Unlike an executor's, this thread does not hold up the process's exit."""
+    future: Future[None] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future

@@ -11,11 +11,11 @@ from typing import TypeVar
 
 import zmq
 from msgspec.structs import asdict
-from zmq.utils import z85
 
 from ...bus.errors import InputError, MobotsError
 from ...bus.keys import RunKey
 from . import wire
+from .doorman import Doorman
 from .sockets import wire_socket
 
 T = TypeVar("T")
@@ -33,22 +33,17 @@ class Listener:
         welcome: wire.Welcome,
         report: Callable[[str, str], None],
     ) -> None:
-        self.key, self.role, self.report = key, role, report
+        self.role, self.report = role, report
         self.welcome = wire.pack("welcome", welcome, rays=asdict(welcome.rays))
         self.guest: bytes | None = None
         self.heard_at = -math.inf
         self.context = zmq.Context()
-        # CURVE admits any key unless something answers here, so this comes first.
-        self.doorman = self.context.socket(zmq.REP)
-        self.doorman.bind("inproc://zeromq.zap.01")
+        self.doorman = Doorman(self.context, key)
         self.socket = wire_socket(self.context, zmq.ROUTER, address, key)
         self.socket.router_mandatory = True
         self.socket.zap_domain = b"mobots"  # without keys too: it shuts out what only resembles old ZeroMQ
         if key:
             self.socket.curve_server = True
-        self.poller = zmq.Poller()
-        self.poller.register(self.doorman, zmq.POLLIN)
-        self.poller.register(self.socket, zmq.POLLIN)
         try:
             self._bind(address)
         except (zmq.ZMQError, OSError) as error:
@@ -64,10 +59,11 @@ class Listener:
             if self.guest != asked:
                 self.send(question)
                 asked = self.guest
-            ready = dict(self.poller.poll(math.ceil(min(remaining, 3600) * 1000)))
-            if self.doorman in ready:
-                self._check_key()
-            if self.socket in ready:
+            while self.doorman.turned_away:
+                self.report(
+                    "refused", f"a key that is not allowed, from {self.doorman.turned_away.popleft()}"
+                )
+            if self.socket.poll(math.ceil(min(remaining, wire.HELLO_EVERY) * 1000)):
                 sender, *frames = self.socket.recv_multipart()
                 try:
                     kind, fields = wire.unpack(frames)
@@ -92,7 +88,6 @@ class Listener:
     def close(self) -> None:
         self.send(wire.pack("bye"))
         self.socket.close()
-        self.doorman.close()
         self.context.term()
 
     def _greet(self, sender: bytes, fields: wire.Fields) -> None:
@@ -118,14 +113,6 @@ class Listener:
         except zmq.ZMQError:  # it has gone, or reads nothing
             return False
         return True
-
-    def _check_key(self) -> None:
-        """Answer one request of ZeroMQ's authentication protocol (ZAP, RFC 27)."""
-        version, request, _, origin, _, _, *credentials = self.doorman.recv_multipart()
-        known = not self.key or any(z85.encode(c).decode() in self.key.allowed.values() for c in credentials)
-        self.doorman.send_multipart([version, request, b"200" if known else b"400", b"", b"", b""])
-        if not known:
-            self.report("refused", f"a key that is not allowed, from {origin.decode(errors='replace')}")
 
     def _bind(self, address: str) -> None:
         if address.startswith("ipc://"):

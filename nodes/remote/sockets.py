@@ -5,14 +5,11 @@ import zmq
 from ...bus.keys import GuestKey, RunKey
 from .wire import HEARTBEAT_MS, LINK_TIMEOUT_MS, MAX_MESSAGE
 
-QUEUE = 64  # messages
-
 
 def wire_socket(context: zmq.Context, kind: int, address: str, key: RunKey | GuestKey | None) -> zmq.Socket:
     socket = context.socket(kind)
     socket.linger = 1000
     socket.ipv6 = "[" in address
-    socket.sndhwm = socket.rcvhwm = QUEUE
     socket.maxmsgsize = 4 * MAX_MESSAGE  # up to here a sender is told why; beyond it, disconnected
     socket.heartbeat_ivl, socket.heartbeat_timeout = HEARTBEAT_MS, LINK_TIMEOUT_MS
     socket.handshake_ivl = LINK_TIMEOUT_MS * 2

@@ -29,9 +29,10 @@ class Thymio(Bridge):
         port: str | None = None,
         top_speed: Annotated[float, Meta(gt=0, le=1)] = 0.2,
         calibration: Any = ENKI,
+        node: int | None = None,
     ) -> None:
         tcp_address(port or "")
-        self.port, self.max_speed = port, top_speed
+        self.port, self.max_speed, self.wanted = port, top_speed, node
         with under("calibration"):
             self.calibration = Calibration.given(calibration)
         self.served = _sensors_of_rays(self.rays.angles)
@@ -74,9 +75,13 @@ class Thymio(Bridge):
     def _find_node(self) -> int:
         for _ in range(ASKS):
             self.line.send(aseba.encode(aseba.LIST_NODES, aseba.PROTOCOL))
-            for frame in aseba.frames(self.line, ASK_TIME):
-                if frame.type == aseba.NODE_PRESENT:
-                    return frame.source
+            heard = {f.source for f in aseba.frames(self.line, ASK_TIME) if f.type == aseba.NODE_PRESENT}
+            if self.wanted in heard:
+                return self.wanted
+            if self.wanted is None and len(heard) == 1:
+                return heard.pop()
+            if heard:  # a wireless dongle hears every robot on its channel
+                raise OSError(f"the robots on {self.line.port} are {sorted(heard)}: give one as 'node'")
         raise OSError(
             f"no Thymio answers on {self.line.port}. Check the port (`mobots bridge test` lists them), "
             "switch the robot on, and close any other program that is connected to it"

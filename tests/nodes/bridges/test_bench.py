@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from mobots.nodes.bridges.calibration import read_table
+from mobots.nodes.bridges.calibration_file import read_table
 
 from ...conftest import MOBOTS, wait_until
 from .rigs import STILL

@@ -1,5 +1,6 @@
 import math
 import os
+import threading
 import time
 from pathlib import Path
 
@@ -23,11 +24,8 @@ class Bench(Bridge):
     max_speed = 0.5
 
     def __init__(self):
-        self.wheels, self.opened = None, 0
+        self.wheels = None
         self.answer = lambda: {"proximity": np.array([0.25, 0.5], np.float32)}
-
-    def open(self):
-        self.opened += 1
 
     def read(self):
         return self.answer()
@@ -65,8 +63,14 @@ def test_a_read_that_blocks_is_interrupted_and_the_wheels_stop(driver):
 
 def test_stale_sensors_lead_to_reconnecting(driver):
     driver.bridge.answer, driver.bridge.patience = lambda: None, 0.05
-    wait_until(lambda: driver.sense(0) or driver.bridge.opened == 2)
+    opening, finish = threading.Event(), threading.Event()
+    driver.bridge.open = lambda: opening.set() or finish.wait()
+    wait_until(lambda: driver.sense(0) or opening.is_set())
     assert driver.bridge.wheels == (0, 0)
+    driver.bridge.answer = lambda: {"proximity": [1, 0]}
+    assert driver.sense(0) is None  # a slow `open` holds nobody up
+    finish.set()
+    assert wait_until(lambda: driver.sense(0)).proximity == (1, 0)
 
 
 @pytest.mark.parametrize(

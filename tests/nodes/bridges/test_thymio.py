@@ -44,6 +44,15 @@ def test_the_robot_ignores_a_command_with_one_bit_wrong(thymio):
     bridge.close()
 
 
+def test_one_of_several_robots_is_never_picked_by_chance(thymio):
+    twin = aseba.HEADER.pack(2, 7, aseba.NODE_PRESENT) + b"\5\0"
+    thymio.cable.to_host = lambda data: data + twin
+    bridge = build_bridge("ada", Robot(bridge=thymio.bridge))
+    with pytest.raises(OSError, match=r"are \[1, 7\]: give one as 'node'"):
+        bridge.open()
+    bridge.close()
+
+
 def test_another_device_is_named_as_the_fault(mobots):
     master, slave = os.openpty()
     assert (

@@ -101,3 +101,13 @@ def test_refusals_are_counted_while_the_run_waits_and_it_can_be_stopped(scenario
             assert msgpack.unpackb(guest.recv())["type"] == "refused"
     wait_until(lambda: "to join at" in run.stderr)
     assert run.stop()["refused"] == 3
+
+
+def test_in_real_time_a_silent_guest_stands_still_and_then_drives_on(scenario, live, spawn, address):
+    guest = spawn(*MOBOTS, "join", address, "--controller", "braitenberg")
+    run = live(scenario(controller={"use": "remote", "listen": address}), "--realtime")
+    speeds = (state.commands[0].left for _, state in run.client.watch("state"))
+    for moving, number in [(True, signal.SIGSTOP), (False, signal.SIGCONT), (True, signal.SIGTERM)]:
+        assert any(bool(speed) == moving for speed in speeds)
+        guest.send_signal(number)
+    assert guest.wait() == 0
