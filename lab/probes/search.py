@@ -18,6 +18,7 @@ BLUR = 0.05  # the standard deviation with which the histogram is smoothed: half
 APART = 0.2  # a peak is the highest point within this distance
 NEAR = 0.15  # how far from a peak time counts for it, and a place counts as found
 LEAST_SHARE = 0.03  # walking at random in the gerbils' arena gives a place 0.014
+CLEAR_SHARE = 0.1  # more than chance gives any place
 
 
 class Peak(Struct, frozen=True):
@@ -67,10 +68,10 @@ class Search:
         return weakest > 0 and all(peak.share <= weakest / 2 for peak in self._maxima if peak not in found)
 
     def grade(self, places: Sequence[Point]) -> str:
-        """Against the gerbils' places: "partly" is no match, but with the strongest peak at one of them."""
+        """Against the gerbils' places: "partly" is no match, but with a clear top peak at one of them."""
         if self.matches(places):
             return "as gerbils"
-        strongest = self.peaks[:1]
+        strongest = [peak for peak in self.peaks[:1] if peak.share >= CLEAR_SHARE]
         return (
             "partly"
             if any(math.dist(p.at, place) <= NEAR for p in strongest for place in places)

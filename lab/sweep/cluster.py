@@ -85,10 +85,12 @@ def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     import dask.config
     from dask.system import CPU_COUNT
     from distributed import Client, Scheduler, SpecCluster, Worker
+    from distributed.comm import get_address_host_port
     from distributed.comm.inproc import global_manager
 
     if scheduler is not None:
         try:
+            get_address_host_port(scheduler)
             client = Client(scheduler, timeout=CONNECT_TIMEOUT, set_as_default=False)
         except ValueError as error:
             raise InputError(

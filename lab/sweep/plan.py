@@ -35,9 +35,9 @@ class Sweep(Record):
         return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
 
 
-def read_sweep(data: Any, folder: Path) -> Sweep:
+def read_sweep(data: dict[str, Any], folder: Path) -> Sweep:
     """A checked sweep, whose grid holds lists. `folder` is where its paths start."""
-    sweep: Sweep = convert(data, Sweep)
+    sweep: Sweep = convert({key: value for key, value in data.items() if value is not None}, Sweep)
     if (sweep.train is None) == (sweep.scenario is None):
         raise InputError(
             "a sweep needs either 'train' (options of `mobots train`) or 'scenario' (a file or name)"
@@ -45,6 +45,8 @@ def read_sweep(data: Any, folder: Path) -> Sweep:
     if sweep.tests and sweep.train is None:
         raise InputError("only a 'train' sweep has tests", ("tests",))
     if sweep.ticks is not None:
+        if sweep.scenario is None:
+            raise InputError("only a scenario has ticks; training has 'trials', under 'train'", ("ticks",))
         sweep.set = {"ticks": sweep.ticks} | sweep.set
     sweep.grid = dict(sweep.grid)
     for key, values in sweep.grid.items():

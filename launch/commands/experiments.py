@@ -22,7 +22,7 @@ Scheduler = Annotated[
 
 def probe(
     policies: Annotated[
-        list[str], Argument(metavar="POLICY...", help="Policy files, or controllers with --task.")
+        list[str], Argument(metavar="POLICY", help="Policy files, or controllers with --task.")
     ],
     landmarks: Annotated[
         str | None, Option(metavar='"X,Y X,Y"', help="Your own arrangement, in metres.")
@@ -191,7 +191,10 @@ def _resumable(title: str) -> Iterator[Callable[[int, int], None]]:
 
         def progress(done: int, total: int) -> None:
             if not bars:
-                tell(f"{total} runs" + (f", of which {done} are already done" if done else ""))
+                tell(
+                    f"{total} run{'s' * (total > 1)}"
+                    + (f", of which {done} are already done" if done else "")
+                )
                 bars.append(stack.enter_context(progress_bar(title, total)))
             elif not sys.stderr.isatty() and 20 * done // total > 20 * (done - 1) // total:
                 tell(f"{done} of {total}")

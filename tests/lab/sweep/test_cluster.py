@@ -142,6 +142,12 @@ def test_it_finishes_on_a_separate_scheduler_when_a_worker_is_killed(store, tmp_
                 process.wait()
 
 
+@pytest.mark.parametrize("address", ["foo://127.0.0.1:1", "127.0.0.1", "127.0.0.1:port"])
+def test_what_is_no_address_is_refused(store, address):
+    with pytest.raises(InputError, match="no scheduler address"):
+        run_jobs(jobs("square"), store, scheduler=address)
+
+
 def test_a_folder_of_other_things_is_not_taken_over(tmp_path):
     with pytest.raises(InputError, match="not a sweep's folder"):
         Store(tmp_path)
