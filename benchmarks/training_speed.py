@@ -2,8 +2,8 @@
 
     python benchmarks/training_speed.py [BASELINE.py]
 
-BASELINE.py takes --hidden, --noise and --seconds, and prints {"steps_per_second": N}. It knows only `approach`
-with rectified coding, so other conditions are set beside its run with the same hidden units and noise.
+BASELINE.py takes --hidden, --noise and --seconds, and prints {"steps_per_second": N}. It knows only
+`approach` with rectified coding, so other conditions stand beside its run with their hidden units and noise.
 Each figure is the median of three runs, which take turns.
 """
 

@@ -11,7 +11,8 @@ import msgspec
 from ..bus.errors import InputError, MobotsError, under
 from ..bus.files import file_name
 from ..bus.plugins import is_users_code, split
-from ..bus.scenario import Robot, Scenario
+from ..bus.scenario import Count, Plugin, Robot, Scenario
+from ..bus.validation import convert
 from ..lab.reproduce.figures import RANDOM, Cell, published
 from ..lab.training_plan import Plan, plan_training
 from ..nodes.tether import die_with_parent
@@ -23,6 +24,16 @@ from .children import environment, python_module
 from .commands.output import progress_bar, tell
 
 POINT = "as a point"  # the column for the fast path's own test
+
+
+class _Options(msgspec.Struct):
+    """The keys of `train` that are not settings of the task or of the learner."""
+
+    learner: Plugin | None = None  # the robot's controller, or else `thesis`
+    task: Plugin | None = None  # the scenario's
+    trials: Count | None = None
+    seed: Count | None = None  # the scenario's
+    keep_learning: bool = False  # during the run
 
 
 class _Answer(msgspec.Struct):
@@ -80,16 +91,16 @@ def _plans(scenario: Scenario) -> dict[str, Plan]:
 
 
 def _plan(robot: Robot, setup: Setup) -> Plan:
-    """`train` holds the options of `mobots train`. Its learner is by default the robot's controller."""
-    settings = dict(robot.train or {})
+    options = convert(robot.train, _Options)
     if robot.state is not None:
-        raise InputError(
-            "a robot either trains or has a 'state'; to go on from one, use `mobots train --from`"
-        )
-    learner = settings.pop("learner", "thesis" if robot.controller == "stop" else robot.controller)
-    settings.pop("keep_learning", None)
-    coding = {"coding": robot.coding} if robot.coding else {}
-    plan = plan_training(settings.pop("task", setup), learner, **coding | settings)
+        raise InputError("a robot trains or has a 'state'; to go on from a policy, use `mobots train --from`")
+    settings = {
+        key: value for key, value in (robot.train or {}).items() if key not in options.__struct_fields__
+    }
+    if robot.coding:
+        settings.setdefault("coding", robot.coding)
+    learner = options.learner or ("thesis" if robot.controller == "stop" else robot.controller)
+    plan = plan_training(options.task or setup, learner, options.trials, **settings)
     plan.learner.check(setup)
     return plan
 
@@ -102,15 +113,17 @@ def _train_all(scenario: Scenario, folder: Path) -> None:
     beside: dict[str, dict[str, float]] = {}
     for entry, plan in _plans(scenario).items():
         robot, path = scenario.robots[entry], folder / "policies" / f"{file_name(entry)}.npz"
+        options = convert(robot.train, _Options)
+        seed = scenario.seed if options.seed is None else options.seed
         with (
             under("robots", entry, "train"),
             progress_bar(f"training {entry}: trial", plan.trials) as progress,
         ):
-            animat = train_as_planned(plan, scenario.seed, None, progress, entry)
+            animat = train_as_planned(plan, seed, None, progress, entry)
             point = evaluate(animat, task.setup, seed=scenario.seed).performance
         tell(f"Trained {entry} on {plan.setup.name}: {plan.trials:,} trials, {animat.steps:,} steps")
         animat.save(path)
-        learning = {"learn": True} if (robot.train or {}).get("keep_learning") else {}
+        learning = {"learn": True} if options.keep_learning and plan.learner.takes("learn") else {}
         robot.controller, robot.coding, robot.train = str(path), plan.learner.coding, None
         if _names_code(animat.plugin):
             robot.controller, robot.state = {**animat.policy().controller, **learning}, str(path)  # type: ignore

@@ -64,7 +64,7 @@ class ThesisLearner(Controller):
         from .learning import act
 
         coded, goal = self._inputs(senses)
-        net, learner = self.parts(*coded.shape, len(senses.goal or ()))
+        net, learner = self.parts(len(coded), coded.shape[1], len(senses.goal or ()))
         reached = bool(senses.reward)
         cut = not reached and (senses.timed_out or senses.trial != self._trial)
         self._trial = senses.trial
@@ -75,7 +75,7 @@ class ThesisLearner(Controller):
         from .network import forward, show
 
         coded, goal = self._inputs(senses)
-        net, _ = self.parts(*coded.shape, len(senses.goal or ()))
+        net, _ = self.parts(len(coded), coded.shape[1], len(senses.goal or ()))
         show(net, coded, goal)
         forward(net)
         return net.activity[:, :DIRECTIONS].copy()

@@ -55,8 +55,8 @@ class AnimatReferee(Referee):
         self.task, self.simulation = task, simulation
         self.contestants = [Contestant(task, simulation, i) for i in range(len(simulation.names))]
         self.result = np.zeros(1, TRIAL)
-        for i, contestant in enumerate(self.contestants):
-            self._release(i, simulation.robots[i].pose)
+        for i, robot in enumerate(simulation.robots):
+            self._release(i, robot.pose)
 
     def sense(self, senses: Sequence[Senses]) -> None:
         for own, contestant in zip(senses, self.contestants, strict=True):

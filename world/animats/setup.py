@@ -11,7 +11,7 @@ from msgspec import Meta
 from ...bus.documents import Document
 from ...bus.errors import InputError, under, unknown
 from ...bus.plugins import split
-from ...bus.scenario import Coordinate, Cylinder, Fraction, Length, Plugin, Point, Record
+from ...bus.scenario import Count, Cylinder, Fraction, Length, Plugin, Point, Record
 from ...bus.topics import Goal
 from ...bus.validation import convert
 
@@ -20,6 +20,16 @@ MAX_GOALS = 15
 TASK_SUFFIXES = (".yaml", ".yml")
 
 Angle = Annotated[float, Meta(ge=0, le=180)]
+
+
+class _Training(Record):
+    """The keys of `train`. A task is data, so its coding cannot be a file of code."""
+
+    coding: Annotated[str, Meta(pattern=r"^[\w-]+$")] = ""
+    hidden: Count = 0
+    fan_in: Count = 0
+    compass: bool = False
+    trials: Count = 0
 
 
 class Setup(Record):
@@ -38,7 +48,7 @@ class Setup(Record):
     edges_only: bool = False
     wall: Fraction | None = None  # intensity; otherwise drawn for each trial
     circle: Fraction | None = None
-    start: tuple[Coordinate, Coordinate] | None = None  # otherwise a random free spot
+    start: Point | None = None  # otherwise a random free spot
     max_steps: Annotated[int, Meta(ge=1, le=1_000_000)] = 500
     dark_after: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None  # strides until the ring reads 0
     train: dict[str, Any] = {}  # defaults for training the thesis's learner
@@ -149,6 +159,8 @@ def _changed(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 def _checked(data: dict[str, Any]) -> Setup:
     setup = convert(data, Setup)
+    with under("train"):
+        convert(setup.train, _Training)
     for key in ("noise", "edges_only", "wall", "circle"):
         if setup.sense != "vision" and getattr(setup, key) != getattr(Setup(), key):
             raise InputError(f"applies only to vision, and {setup.name} has 'sense: landmarks'", (key,))

@@ -32,6 +32,7 @@ def test_a_task_file_gives_landmarks_and_a_goal(tmp_path):
         ("use: gerbil-1\nnoise: 0.1", "t.yaml:2: noise: applies only to vision"),
         ("use: angle\nsize: 3", "the goal can lie outside the arena"),
         ("use: angle\nsize: [2, 1]", "t.yaml:2: size: "),
+        ("use: angle\ntrain: {coding: a.py}", "t.yaml:2: train.coding: "),
         ("use: angle\nonly_goal: 2", "has 1 ranges"),
     ],
 )
@@ -53,7 +54,8 @@ def test_numpy_values_count_as_lists():
 
 def test_checking_a_task_or_a_learner_loads_no_numerics():
     code = (
-        "import sys; from mobots.launch import pretraining; from mobots.launch.scenario_file import load_scenario;"
+        "import sys; from mobots.launch import pretraining;"
+        "from mobots.launch.scenario_file import load_scenario;"
         "pretraining.check_training(load_scenario('honeybee').scenario);"
         "print(sorted({'numba', 'numpy'} & set(sys.modules)))"
     )
