@@ -19,6 +19,7 @@ from .surroundings import MOST_LANDMARKS, pair_off
 SAME_PLACE = 0.2  # metres
 MOST_REMEMBERED = 2 * MOST_LANDMARKS
 RETENTION = 0.97  # the share of its evidence that survives each further reward
+FORGOTTEN = 0.01  # evidence
 
 
 class Guess(NamedTuple):
@@ -34,7 +35,7 @@ class Arrangement:
         self.evidence = np.empty(0)  # how many rewards each was seen at, the older counting less
 
     def state(self) -> LearnedState:
-        return {"offsets": np.c_[self.offsets.real, self.offsets.imag], "evidence": self.evidence.copy()}
+        return {"offsets": self.offsets.view(float).reshape(-1, 2).copy(), "evidence": self.evidence.copy()}
 
     def restore(self, state: LearnedState) -> None:
         if not {"offsets", "evidence"} <= state.keys():
@@ -57,6 +58,7 @@ class Arrangement:
         unknown = np.delete(seen, new)
         offsets, evidence = np.append(offsets, unknown), np.append(evidence, np.ones(unknown.size))
         best = np.argsort(-evidence, kind="stable")[:MOST_REMEMBERED]
+        best = best[evidence[best] > FORGOTTEN]
         self.offsets, self.evidence = offsets[best], evidence[best]
 
     def guesses(self, seen: np.ndarray, least_belief: float) -> list[Guess]:
@@ -69,7 +71,7 @@ class Arrangement:
         beliefs /= beliefs.max()
         found: list[Guess] = []
         while beliefs[best := beliefs.argmax()] > least_belief:
-            found.append(Guess(places[best], turns[best], beliefs[best]))
+            found.append(Guess(places.item(best), turns.item(best), beliefs.item(best)))
             beliefs[np.abs(places - places[best]) < SAME_PLACE] = 0
         return found
 

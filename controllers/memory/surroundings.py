@@ -37,6 +37,6 @@ def corrected(reckoned: np.ndarray, ring: np.ndarray) -> np.ndarray:
     seen = (bearing * (nearest + farthest) / 2)[:, 0]
     seen[receptors] = pulled[receptors, known]
 
-    hidden = ((np.abs(aside) < width) & (distance > nearest)).any(axis=0)  # behind a nearer one
+    hidden = np.sum((np.abs(aside) < width) & (distance > nearest), axis=0) > 0  # behind a nearer one
     hidden[known] = False
     return np.concatenate([seen, reckoned[hidden]])[:MOST_LANDMARKS]

@@ -102,7 +102,7 @@ def fit(
                 errors[k] -= targets[i, k]
             add_gradient(gradient, weights, views[i], errors, waves, scratch)
         for row in range(0, len(weights), 1 + symmetric):
-            _adam(weights[row], gradient[row], moments[0, row], moments[1, row], np.float32(rate))
+            _adam(weights[row], gradient[row], moments[0, row], moments[1, row], rate)
 
 
 @kernel
@@ -112,4 +112,4 @@ def _adam(weights: np.ndarray, slope: np.ndarray, mean: np.ndarray, square: np.n
         s = square[i] + np.float32(1 - SQUARE_DECAY) * (slope[i] * slope[i] - square[i])
         mean[i] = m * np.float32(abs(m) > 1e-20)  # denormal numbers are very slow
         square[i] = s * np.float32(s > 1e-20)
-        weights[i] -= rate * mean[i] / (np.sqrt(s) + np.float32(1e-3))
+        weights[i] -= np.float32(rate) * mean[i] / (np.sqrt(s) + np.float32(1e-3))
