@@ -46,7 +46,7 @@ class Loop:
         controllers: Mapping[str, Controller] | None = None,
         paths: bool = False,
     ) -> None:
-        self.scenario = resolve_scenario(scenario) if isinstance(scenario, dict) else scenario
+        self.scenario = as_scenario(scenario)
         self._roster, given = self.scenario.roster(), controllers or {}
         for name in given.keys() - self._roster.keys():
             raise unknown("robot", name, self._roster)
@@ -176,6 +176,15 @@ class Loop:
             self.notes += [message for message in outbox if isinstance(message, Note)]
             self.scenes += [message for message in outbox if isinstance(message, Scene)]
             outbox.clear()
+
+
+def as_scenario(given: Scenario | dict[str, Any]) -> Scenario:
+    if isinstance(given, dict):
+        return resolve_scenario(given)
+    if not isinstance(given, Scenario):
+        fix = "mobots.launch.scenario_file.load_scenario(NAME).scenario"
+        raise InputError(f"give a scenario's keys as a dict; for a file or a shipped name, give {fix}")
+    return given
 
 
 def first_controller(scenario: Scenario, name: str, robot: Robot) -> Controller:

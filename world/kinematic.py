@@ -1,6 +1,7 @@
 """The kinematic engine: exact arcs, no inertia, and robots that slide along what they meet."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,11 +11,17 @@ from .engine import Engine
 from .fleet import crowd_grid
 from .geometry import EPSILON, offset_from, within
 from .grid import NOBODY, Grid, first_hit
+from .layer import Layer
 
 SLIDES = 4  # surfaces that one move may glance off
 
 
 class KinematicEngine(Engine):
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        super().__init__(layers)
+        if any(layer.fleet["radius"].any() for layer in layers):
+            drive(layers[0].fleet[:0], layers[0].poses, layers[0].scenery.grid, 1.0)  # compiles
+
     def step(self) -> None:
         for layer in self.layers:
             drive(layer.fleet, layer.poses, layer.scenery.grid, layer.arena_radius)

@@ -13,6 +13,7 @@ class Scenery:
 
     def __init__(self, cylinders: np.ndarray, walls: np.ndarray) -> None:
         self.cylinders, self.walls = cylinders, walls
+        self.listed = [(x, y, radius) for x, y, radius in cylinders.tolist()]
         shapes = np.zeros((len(cylinders) + len(walls), 5))
         shapes[: len(cylinders)] = cylinders[:, [0, 1, 0, 1, 2]]
         shapes[len(cylinders) :, :4] = walls

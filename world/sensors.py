@@ -29,6 +29,10 @@ class Sensors:
             from . import rings
 
             self.rings = rings
+        # To compile now and not in the first tick, read once and put the streams back.
+        unused = streams.copy()
+        self.read(0, None)
+        streams[:] = unused
 
     def read(self, tick: int, tracked: dict[str, Pose] | None) -> list[Senses]:
         layer = self.layer

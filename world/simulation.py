@@ -60,6 +60,7 @@ class Simulation:
         self._settle()
         self._tally()
         self._fleet["collisions"] = 0  # to start in contact is no collision
+        self._compile()
         self._trace = blake2b(self.poses.tobytes(), digest_size=16)
 
     def sense(self) -> list[Senses]:
@@ -183,6 +184,13 @@ class Simulation:
         if moved := getattr(self.referee, "moved", None):
             moved(index, at)
 
+    def _compile(self) -> None:
+        """Call the tick's kernels on no robots, so that the first tick does not wait for the compiler."""
+        if self._points:
+            stride_from(0.0, 0.0, 0, self.cylinders(0), self.walls, 1.0)
+        if len(self._points) < len(self.names):
+            set_speeds(self._fleet[:0], self._orders, self._wheel_streams)
+
     def _layer(self, i: int) -> Layer:
         return self._layers[i if self._apart else 0]
 
@@ -191,8 +199,7 @@ class Simulation:
 
     def _scene(self, layer: Layer) -> Scene:
         robot = self.names[layer.members.start] if self._apart else None
-        cylinders = [(x, y, radius) for x, y, radius in layer.scenery.cylinders.tolist()]
-        return Scene(tick=self.tick, cylinders=cylinders, goals=layer.goals, robot=robot)
+        return Scene(tick=self.tick, cylinders=layer.scenery.listed, goals=layer.goals, robot=robot)
 
     def _stride(self, i: int, direction: int) -> None:
         if not 0 <= direction < DIRECTIONS:

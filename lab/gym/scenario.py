@@ -9,14 +9,14 @@ from gymnasium.spaces import Box, Discrete, Space
 from msgspec.structs import replace
 from pettingzoo import ParallelEnv
 
-from ...bus.errors import MobotsError, unknown
+from ...bus.errors import InputError, MobotsError, unknown
 from ...bus.robot import DIRECTIONS, Command, Drive, Senses, Stride
 from ...bus.scenario import BODIES, Plugin, Robot, Scenario
 from ...controllers.base import Controller
 from ...controllers.outside import ANIMAT_VIEW, OBSERVABLE, direction_of, drive_of, drive_size, observation_of
 from ...world.catalogue import build_task
-from ...world.resolve import offered_senses, resolve_scenario
-from ..loop import Loop, robots_named
+from ...world.resolve import offered_senses
+from ..loop import Loop, as_scenario, robots_named
 from .picture import METADATA, checked_mode, picture
 from .spaces import observation_space
 
@@ -62,9 +62,14 @@ class ScenarioEnv(ParallelEnv):
         max_cycles: int = 1000,
         render_mode: str | None = None,
     ) -> None:
-        self.scenario = scenario = resolve_scenario(scenario) if isinstance(scenario, dict) else scenario
+        self.scenario = scenario = as_scenario(scenario)
         self.reward, self.max_cycles, self.render_mode = reward, max_cycles, checked_mode(render_mode)
         self.possible_agents, self.agents = robots_named(scenario, agents or list(scenario.robots)), []
+        for event in scenario.events:
+            if set(robots_named(scenario, [event.swap])) & set(self.possible_agents):
+                raise InputError(
+                    f"the scenario swaps '{event.swap}' at tick {event.tick}, so it cannot be an agent"
+                )
         task = None if scenario.task is None else build_task(scenario.task)
         animats = task is not None and "reward" in task.offers
         task_coding = task.controller_defaults("thesis").get("coding") if task else None

@@ -132,6 +132,11 @@ def test_a_picture_shows_the_goal_with_y_up():
         (lambda: AnimatEnv(coding="rectified"), "vision"),
         (lambda: RobotEnv(crowd("kinematic")), "which robot"),
         (lambda: ScenarioEnv(crowd("kinematic"), observes=["compass"]), "sense to observe"),
+        (lambda: ScenarioEnv("braitenberg"), "load_scenario"),
+        (
+            lambda: ScenarioEnv(crowd("kinematic", events=[{"tick": 1, "swap": "pair", "to": "stop"}])),
+            "swaps",
+        ),
         (lambda: started(AnimatEnv()).step(15), "0 to 14"),
         (lambda: started(AnimatEnv()).step(1.5), "0 to 14"),
         (lambda: started(RobotEnv(crowd("kinematic"), "omni")).step([0, 0]), "3 finite numbers"),

@@ -55,7 +55,7 @@ def test_lines_spins_and_circles_match_differential_drive(engine, body, left, ri
     drive(simulation, 30, *[Drive(left, right)] * len(headings), rest=2)
     speed, turn = (left + right) / 2, (right - left) / BODIES[body].track
     path = speed * (np.exp(3j * turn) - 1) / (1j * turn) if turn else 3 * speed
-    metres, radians = (1e-12, 1e-12) if engine == "kinematic" else (0.002, 0.003)
+    metres, radians = (1e-12, 1e-12) if engine == "kinematic" else (0.004, 0.003)  # a substep's travel
     for degrees, (x, y, heading), senses in zip(headings, simulation.poses, simulation.sense(), strict=True):
         start = math.radians(degrees)
         assert abs(complex(x, y) - path * np.exp(1j * start)) < metres
@@ -144,7 +144,7 @@ def test_a_wild_crowd_neither_sinks_into_things_nor_passes_through(engine):
     world = {"radius": 0.9, "cylinders": [{"at": [-0.2, 0]}], "walls": [WALL]}
     simulation, rng = simulate(engine, robots, **world), np.random.default_rng(1)
     radii = np.array([BODIES[robot.body].radius for robot in simulation.robots])
-    sides, give = np.sign(simulation.poses[:, 0] - 0.5), 1e-9 if engine == "kinematic" else 0.03
+    sides, give = np.sign(simulation.poses[:, 0] - 0.5), 1e-9 if engine == "kinematic" else 0.01
     for _ in range(30):
         commands = [Drive(*row) for row in rng.uniform(-0.7, 1.5, (9, 3)).tolist()]
         for _ in range(8):
@@ -286,3 +286,20 @@ Loop({"world": world, "robots": robots}).run(200)
 """
     result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""
+
+
+def test_nothing_is_left_to_compile_in_the_first_ticks(engine):
+    script = f"""
+from mobots.lab.loop import Loop
+import sys
+robot = {{"controller": "random", "sensors": ["vision"]}}
+robots = {{body: robot | {{"body": body}} for body in ("mobot", "point")}}
+loop = Loop({{"world": {{"engine": "{engine}"}}, "robots": robots}})
+def compiled():
+    modules = [module for name, module in sys.modules.items() if name.startswith("mobots.")]
+    return sum(len(getattr(value, "signatures", ())) for module in modules for value in vars(module).values())
+before = compiled()
+loop.run(3)
+assert compiled() == before > 0
+"""
+    subprocess.run([sys.executable, "-P", "-c", script], check=True)

@@ -5,7 +5,7 @@ import math
 from ...bus.robot import Pose
 from .client import FEET, GRAVITY, SHELL, Client, pybullet, turned
 
-SHELL_HEIGHT = 0.005  # of its centre; it passes through the floor
+SHELL_HEIGHT = -0.015  # of its centre: level with the lightest body's centre of mass, so no blow can tip it
 DENSITY = 100.0  # kg for each square metre of radius squared: a mobot weighs 1 kg and an e-puck 137 g
 GRIP = 1.0  # a wheel's coefficient of friction
 WHEEL = 0.1  # a wheel's radius, in the robot's
@@ -71,11 +71,12 @@ class Wheeled(Chassis):
                 (x + 0.8 * radius, 0, z + 1.4 * wheel),
             ],
         )
+        self.shell_above = z + SHELL_HEIGHT
         tyre, axle = self._sphere(wheel), (0, 1, 0)
         self.id = self._assemble(0.8 * self.mass, casters, [
             (0.1 * self.mass, tyre, (x, track / 2, z + wheel), 0, pybullet.JOINT_REVOLUTE, axle),
             (0.1 * self.mass, tyre, (x, -track / 2, z + wheel), 0, pybullet.JOINT_REVOLUTE, axle),
-            (0.0, self._sphere(radius), (x, 0, z + SHELL_HEIGHT), 0, pybullet.JOINT_FIXED, axle),
+            (0.0, self._sphere(radius), (x, 0, self.shell_above), 0, pybullet.JOINT_FIXED, axle),
         ])  # fmt: skip
         for link, group, friction in (-1, FEET, 0), (0, FEET, GRIP), (1, FEET, GRIP), (2, SHELL, 0):
             client.set_surface(self.id, link, group, friction)
@@ -100,11 +101,12 @@ class Wheeled(Chassis):
             )
 
     def read(self) -> tuple[float, float, float, float, float]:
-        (x, y, _), (qx, qy, qz, qw) = self.client.getBasePositionAndOrientation(self.id)
+        (x, y, _), turn = self.client.getBasePositionAndOrientation(self.id)
+        xx, _, xz, yx, _, yz, *_ = pybullet.getMatrixFromQuaternion(turn)
+        x += xx * self.behind + xz * self.shell_above
+        y += yx * self.behind + yz * self.shell_above
         left, right = self.client.getJointStates(self.id, (0, 1))
-        heading = math.atan2(2 * (qw * qz + qx * qy), 1 - 2 * (qy * qy + qz * qz))
-        x, y = x + self.behind * math.cos(heading), y + self.behind * math.sin(heading)
-        return x, y, heading, left[0] * self.wheel, right[0] * self.wheel
+        return x, y, math.atan2(yx, xx), left[0] * self.wheel, right[0] * self.wheel
 
 
 class Omni(Chassis):

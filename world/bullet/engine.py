@@ -13,8 +13,8 @@ from .bodies import Omni, Speeds, Wheeled
 from .client import Client
 from .props import Capsule, Props
 
-SUBSTEPS = 4  # in a tick, for each PACE of the fastest robot; docs/world.md gives the accuracy
-PACE = 0.26  # m/s; so nothing goes more than 7 mm into an obstacle before PyBullet notices
+SUBSTEPS = 3  # in a tick, for each PACE of the fastest robot; docs/world.md gives the accuracy
+PACE = 0.21  # m/s; so no robot drives more than 7 mm into an obstacle before PyBullet notices
 ACCELERATION = 6.0  # m/s², the most that a motor is asked for; more would spin the wheels
 ISLANDS = 100
 LOOKOUT = 0.2  # metres beyond its rim that a robot might reach in a tick, even when pushed
@@ -74,6 +74,7 @@ class BulletEngine(Engine):
         self.arena_radius = arena_radius = layers[0].arena_radius
         self.client = Client()
         self.props, self.dt = Props(self.client), 0.0
+        shapes_near(layers[0].scenery.grid, 0.0, 0.0, 0.0)  # compiles
         shapes = np.abs(layers[0].scenery.grid[0])
         spacing = 2 * (arena_radius + float(shapes[:, :4].max(initial=0) + shapes[:, 4].max(initial=0))) + 100
         self.movers: dict[int, Mover] = {}
