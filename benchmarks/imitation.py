@@ -16,7 +16,7 @@ from mobots.lab.imitation.trials import summarise, trial
 from mobots.launch.commands.output import print_table
 from mobots.world.resolve import resolve_scenario
 
-FIRST_SEED = 1000  # the parameters were chosen on seeds below 100
+FIRST_SEED = 2000  # no parameter was chosen on these seeds
 SHIPPED = Document(Path(str(files("mobots.launch") / "scenarios" / "imitation.yaml"))).data
 
 

@@ -20,7 +20,7 @@ LAG = 10
 FIRST = Settings(resolution=0.022, steady=0.08, quiet=0.08, cues=1)
 SECOND = Settings(resolution=0.06, floor=0.03, steady=0.08, quiet=0.07, cues=1)
 FIRST_BLOCK, SECOND_BLOCK = 10, 20  # ticks
-LEAST_WINS, LEAST_SHARE = 3, 1 / 3
+LEAST_WINS, LEAST_SHARE = 3, 1 / 7
 ARRAYS = ("weights", "errors", "wins", "groups")
 
 

@@ -11,7 +11,7 @@ from .output import Json, Settings, print_json, print_table, progress_bar
 def ablate(
     seeds: Annotated[int, Option(min=1, max=1000, help="Learners to train in each condition.")] = 10,
     paths: Annotated[int, Option(min=1, max=1000, help="Paths that each learner is shown.")] = 3,
-    seed: Annotated[int, Option(min=0, help="The first seed.")] = 1000,
+    seed: Annotated[int, Option(min=0, help="The first seed.")] = 2000,
     engine: Annotated[str, Option(help="kinematic or pybullet.")] = "kinematic",
     settings: Settings = None,
     workers: Annotated[int | None, Option(min=1, help="Processes. [default: one a core]")] = None,
