@@ -123,9 +123,7 @@ def jitter():
     )
     times = np.array([robots[0][1] - tick / 100 if robots[0] else np.inf for tick, robots in stamps("paced")])
     errors = np.abs(times - np.median(times))
-    print(
-        f"100 Hz: {np.mean(errors < 0.002):.1%} of ticks within 2 ms; median {np.median(errors) * 1000:.2f} ms"
-    )
+    print(f"100 Hz: {np.mean(errors < 0.002):.1%} within 2 ms; median {np.median(errors) * 1000:.2f} ms")
 
 
 def long_run(ticks):

@@ -1,6 +1,8 @@
 """Turn users' plain data into typed records, with errors that lead to the key at fault."""
 
 import re
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,11 +72,10 @@ _PLAIN_WORDS = {
 
 
 def _worded(message: str, data: Any, where: str) -> InputError:
-    key: Key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", where))
+    known, hidden, _ = where.partition("[...]")  # msgspec does not say which key of a dict
+    key: Key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", known))
     if message.startswith("Expected"):
-        for part in key:
-            data = data[part]
         expected = message.partition(", got")[0].replace("`", "").replace(" | ", " or ").lower()
         message = re.sub(r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), expected)
-        message += f", got {data!r:.80}"
+        message += f", {'in' if hidden else 'got'} {reduce(getitem, key, data)!r:.80}"
     return InputError(message.replace("Object missing required field", "missing key").replace("`", "'"), key)

@@ -135,6 +135,10 @@ class Crews:
                 self.post.send(old.host, Checkpoint())
         self.recruit(robots, plugin, hand_over, on_ready=self.offer, **callbacks)
 
+    def controllers(self) -> dict[str, str | None]:
+        """What drives each robot. None if its controller has failed."""
+        return {name: label(plugin) if name in self.driver else None for name, plugin in self.latest.items()}
+
     def named(self, name: str) -> list[str]:
         """A robot, or all of a group."""
         if name in self.scenario.robots:

@@ -96,13 +96,15 @@ class Desk:
 
     def status(self) -> dict[str, Any]:
         run, crews = self.supervisor, self.crews
-        heartbeat = run.heartbeat
+        heartbeat = run.journal.heartbeat
         nodes = [{"name": LAUNCHER, "pid": os.getpid(), "ms_per_tick": None}]
         for address, node in run.fleet.nodes.items():
             crew, seconds = crews.by_address.get(address), heartbeat.seconds_per_tick.get(address)
             standing = "" if not crew or crew.driving and crew.robots else "old " if crew.driving else "next "
             name = standing + node.name if run.started else node.name
-            nodes.append({"name": name, "pid": node.process.pid, "ms_per_tick": seconds and 1000 * seconds})
+            nodes.append(
+                {"name": name, "pid": node.process.pid, "ms_per_tick": 1000 * seconds if seconds else None}
+            )
         state = "ending" if run.ending else "paused" if heartbeat.paused else "running"
         return {
             "name": run.live.name,
@@ -113,12 +115,8 @@ class Desk:
             "realtime": run.scenario.realtime,
             "speed": heartbeat.speed,
             "ticks_per_second": 0.0 if heartbeat.paused else heartbeat.ticks_per_second,
-            "waiting_for": run.waiting_for(heartbeat),
-            "nodes": [node | {"refused": run.refused[node["name"]]} for node in nodes],
-            "robots": {
-                name: crew and label(crew.plugin)
-                for name in crews.roster
-                for crew in [crews.driver.get(name)]
-            },
-            "refused": sum(run.refused.values()),
+            "waiting_for": run.journal.waiting_for(),
+            "nodes": [node | {"refused": run.journal.refused[node["name"]]} for node in nodes],
+            "robots": crews.controllers(),
+            "refused": run.journal.refused.total(),
         }

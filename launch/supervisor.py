@@ -1,6 +1,5 @@
 """Starts a run's nodes, watches them, and stops them in order."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,9 +11,7 @@ from ..bus import control
 from ..bus.control import LAUNCHER, LOGGER, REPORTED, RETIRED, WORLD, Heartbeat, Setup, Start, Stop
 from ..bus.errors import InputError, Key, MobotsError
 from ..bus.live_runs import LiveRun
-from ..bus.plugins import label
 from ..bus.post import Post
-from ..bus.recorder import Recorder
 from ..bus.scenario import Plugin, Scenario
 from ..bus.topics import Event
 from .checking import too_slow
@@ -22,6 +19,7 @@ from .crews import OWN_CODE_PATIENCE, PRELOADED, Crew, Crews
 from .desk import REQUESTS, Desk
 from .fleet import Fleet, Node
 from .folder import RunFolder
+from .journal import Journal
 from .placement import Placement
 
 ACCEPTS = (
@@ -29,9 +27,7 @@ ACCEPTS = (
     | control.Heartbeat | control.Finished | control.Drained | Event | REQUESTS
 )  # fmt: skip
 STOP_SECONDS = 5.0  # for each stage of the shutdown
-STALL_SECONDS = 2.0  # before the user is told who holds up the run
 LOOK_SECONDS = 0.1
-MAX_FAULTS_LISTED = 100
 
 
 @dataclass
@@ -47,18 +43,12 @@ class Supervisor:
     def __init__(self, live: LiveRun, folder: RunFolder, scenario: Scenario, options: Options) -> None:
         self.live, self.folder, self.scenario, self.options = live, folder, scenario, options
         self.post = Post(live.sockets, LAUNCHER, ACCEPTS)
-        self.recorder = Recorder(self.post, realtime=True)
         self.fleet = Fleet(self.post)
-        self.crews = Crews(self.fleet, folder, scenario, self.report_fault)
+        self.journal = Journal(self.fleet, options.tell)
+        self.crews = Crews(self.fleet, folder, scenario, self.journal.fault)
         self.desk = Desk(self)
         self.placement = Placement(self.fleet, scenario)
         self.keys: dict[str, Key] = {}  # by address: the part of the scenario that a node stands for
-        self.heartbeat = Heartbeat(0)
-        self.finished: control.Finished | None = None
-        self.drained_at: float | None = None
-        self.faults: list[dict[str, Any]] = []
-        self.refused: Counter[str] = Counter()
-        self.error: MobotsError | None = None
         self.started = self.ending = self.closing = False
         self.interrupts = 0
         self.deadline = monotonic() + options.timeout
@@ -74,8 +64,16 @@ class Supervisor:
                 self.fleet.kill_all()
             if not self.started:
                 self.desk.close(0)
-                raise self.error or MobotsError("stopped before the first tick")
-            summary = self.summary()
+                raise self.journal.error or MobotsError("stopped before the first tick")
+            if self.interrupts > 1:
+                self.fail(MobotsError("stopped by force"))
+            summary = {
+                "name": self.live.name,
+                "folder": str(self.folder.path),
+                "engine": self.scenario.world.engine,
+                "seed": self.scenario.seed,
+                **self.journal.outcome(self.crews.controllers()),
+            }
             try:
                 self.folder.write_summary(summary)
             except OSError as error:
@@ -95,9 +93,8 @@ class Supervisor:
         for entry, robot in scenario.robots.items():
             if robot.bridge is not None:
                 [name] = scenario.members(entry)
-                crews.bridges[name] = self.spawn(
-                    "bridge", ("robots", entry, "bridge"), robot.bridge, [name]
-                ).address
+                bridge = self.spawn("bridge", ("robots", entry, "bridge"), robot.bridge, [name])
+                crews.bridges[name] = bridge.address
         first = [
             crews.recruit(
                 scenario.members(entry),
@@ -152,11 +149,14 @@ class Supervisor:
                 self.fail(MobotsError(f"timed out after {self.options.timeout:g} s"))
 
     def handle(self, message: Any) -> None:
+        journal = self.journal
         match message:
             case control.Request():
                 self.desk.take(message)
             case Heartbeat():
-                self.feel_pulse(message)
+                journal.pulse(message)
+                self.options.progress(message.tick)
+                self.placement.observe(message)
             case control.Ready(sender) if (node := self.fleet.nodes.get(sender)) and not node.ready:
                 node.ready, node.deadline = True, None
                 if message.text:
@@ -166,29 +166,18 @@ class Supervisor:
             case control.Assigned(host, tick):
                 self.crews.assigned(host, tick)
             case control.Fault(sender, tick, robots, text) if crew := self.crews.by_address.get(sender):
-                self.heartbeat.tick = max(tick, self.heartbeat.tick)
+                journal.heartbeat.tick = max(tick, journal.heartbeat.tick)
                 self.crews.fault(crew, robots, text)
             case control.Failed(sender, text, bad_input, key):
                 self.lose(sender, InputError(text, key) if bad_input else MobotsError(text), reported=True)
             case control.Finished():
-                self.finished, self.ending = message, True
+                journal.finished, self.ending = message, True
             case control.Drained(at):
-                self.drained_at = at
+                journal.drained_at = at
             case control.Refused(sender, reason):
-                self.count_refusal(sender, reason)
+                journal.refusal(sender, reason)
             case Event():
-                self.announce(message)
-
-    def feel_pulse(self, heartbeat: Heartbeat) -> None:
-        if heartbeat.stalled > STALL_SECONDS >= self.heartbeat.stalled:
-            whom = ", ".join(self.waiting_for(heartbeat)) or "a controller to restart"
-            self.options.tell(f"tick {heartbeat.tick} is waiting for {whom}")
-        self.heartbeat = heartbeat
-        self.options.progress(heartbeat.tick)
-        self.placement.observe(heartbeat)
-
-    def waiting_for(self, heartbeat: Heartbeat) -> list[str]:
-        return [node.name for host in heartbeat.waiting_for if (node := self.fleet.nodes.get(host))]
+                journal.announce(message)
 
     def node_ended(self, node: Node) -> None:
         code = node.process.returncode
@@ -221,7 +210,7 @@ class Supervisor:
         elif not self.started:
             self.fail_to_start(self.keys[address], None, error)
         elif kind in ("reader", "viewer"):
-            self.report_fault([], str(error))
+            self.journal.fault([], str(error))
         else:
             self.fail(error)
 
@@ -231,33 +220,8 @@ class Supervisor:
         self.fail(error)
 
     def fail(self, error: MobotsError) -> None:
-        if self.error is None and self.started:
-            self.record(Event(self.heartbeat.tick, "fault", str(error)))
-        self.error, self.ending = self.error or error, True
-
-    def report_fault(self, robots: list[str], text: str) -> None:
-        self.announce(Event(self.heartbeat.tick, "fault", text, robots))
-
-    def announce(self, event: Event) -> None:
-        whom = ", ".join(event.robots[:3]) + (
-            f" and {len(event.robots) - 3} more" if event.robots[3:] else ""
-        )
-        self.options.tell(f"tick {event.tick}: {whom}{': ' if whom else ''}{event.text}")
-        if event.kind == "fault" and len(self.faults) < MAX_FAULTS_LISTED:
-            self.faults.append({"tick": event.tick, "robots": event.robots, "text": event.text})
-        self.record(event)
-
-    def record(self, event: Event) -> None:
-        if LOGGER in self.fleet.nodes:
-            self.recorder.record("events", event)
-            self.recorder.flush()
-
-    def count_refusal(self, address: str, reason: str) -> None:
-        node = self.fleet.nodes.get(address)
-        name = node.name if node else LAUNCHER
-        self.refused[name] += 1
-        if self.refused[name] == 1 and not reason.startswith("commands for"):  # those follow from swaps
-            self.announce(Event(self.heartbeat.tick, "refused", f"{name} refused {reason}"))
+        self.journal.failure(error)
+        self.ending = True
 
     def shut_down(self) -> None:
         """Wheels first, then the learners save, and the logger goes last."""
@@ -274,7 +238,7 @@ class Supervisor:
         self.stop_stage("world", "bridge")
         self.stop_stage("host", "coder")
         for node in fleet.of_kind("logger"):
-            self.recorder.close()
+            self.journal.recorder.close()
             closed = [sender.address for sender in senders if sender.process.returncode == RETIRED]
             fleet.stop(node, 3 * STOP_SECONDS, Stop(after=[LAUNCHER, *closed]))
             self.attend(lambda: LOGGER not in fleet.nodes)
@@ -284,34 +248,3 @@ class Supervisor:
         for node in self.fleet.of_kind(*kinds):
             self.fleet.stop(node, STOP_SECONDS)
         self.attend(lambda: not self.fleet.of_kind(*kinds))
-
-    def summary(self) -> dict[str, Any]:
-        result = {"ticks": self.heartbeat.tick, "trace": None, "robots": {}, "metrics": {}, "error": None}
-        rate = None
-        if self.finished:
-            result |= self.finished.result
-            rate = result["ticks"] / ((self.drained_at or monotonic()) - self.finished.began)
-        for name, plugin in self.crews.latest.items():
-            controller = label(plugin) if name in self.crews.driver else None
-            result["robots"].setdefault(name, {})["controller"] = controller
-        return {
-            "name": self.live.name,
-            "folder": str(self.folder.path),
-            "engine": self.scenario.world.engine,
-            "seed": self.scenario.seed,
-            "ticks_per_second": rate,
-            **result,
-            "faults": self.faults,
-            "refused": sum(self.refused.values()),
-            "error": self.what_went_wrong() or result["error"],
-        }
-
-    def what_went_wrong(self) -> str | None:
-        if self.error:
-            return str(self.error)
-        if self.interrupts > 1:
-            return "stopped by force"
-        if stopped := [name for name in self.crews.latest if name not in self.crews.driver]:
-            return f"the controller of {', '.join(stopped[:5])} failed, and was not replaced"
-        if any(not fault["robots"] for fault in self.faults):
-            return "a node that was reading the run failed"

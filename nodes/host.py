@@ -25,9 +25,9 @@ from ..bus.post import Post, encode
 from ..bus.robot import Command, Senses
 from ..bus.topics import Commands, Event, Note, Sensed
 from ..controllers.base import Controller
-from ..controllers.catalogue import restore
+from ..controllers.catalogue import is_policy, restore, saved_plugin
 from ..controllers.pilot import Pilot
-from ..controllers.policy import POLICY_SUFFIX, Policy
+from ..controllers.policy import Policy
 from .coder import unpack
 from .loading import check_fit, load_controller
 from .tether import die_with_parent
@@ -183,8 +183,7 @@ class Host:
 
     def policy(self, state: dict[str, Any]) -> Policy:
         use, parameters = split(self.plugin)
-        if not use.endswith(POLICY_SUFFIX):
+        if not is_policy(use):
             return Policy(self.plugin, state, {"task": self.setup.scenario.task})
         origin = Policy.load(use)
-        name, saved_parameters = split(origin.controller)
-        return Policy({"use": name, **saved_parameters, **parameters}, state, origin.about)
+        return Policy(saved_plugin(origin.controller, use, parameters), state, origin.about)

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mobots.bus.errors import InputError
+from mobots.bus.validation import convert
 from mobots.launch.scenario_file import load_scenario, parse_settings
 from mobots.world.resolve import resolve_scenario
 
@@ -48,6 +49,11 @@ def test_a_wrong_scenario_names_the_place_and_the_cause(tmp_path, text, expected
     with pytest.raises(InputError) as error:
         load_scenario(tmp_path / "s.yaml")
     assert all(part in str(error.value) for part in ["s.yaml", *expected]), error.value
+
+
+def test_a_fault_inside_a_mapping_parameter_is_an_input_error():
+    with pytest.raises(InputError, match="expected number, in .*'x'"):
+        convert({"a": [0, "x"]}, dict[str, tuple[float, float]])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
