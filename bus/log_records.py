@@ -31,12 +31,19 @@ def records(file: BinaryIO, offset: int = FIRST_RECORD) -> Iterator[tuple[int, i
     file.seek(offset)
     while len(head := file.read(_HEAD.size)) == _HEAD.size and any(head):
         opcode, length = _HEAD.unpack(head)
-        if not Opcode.HEADER <= opcode <= Opcode.DATA_END or length > MAX_RECORD:
+        if length > MAX_RECORD:
             raise Damage("a record makes no sense")
         if len(content := file.read(length)) < length:
             return
         yield offset, opcode, content
         offset += _HEAD.size + length
+
+
+def check_skipped(opcode: int, content: bytes) -> None:
+    """Between chunks lie only their indexes, and then the end. Anything else may be a chunk that is lost."""
+    is_index = opcode == Opcode.MESSAGE_INDEX and _LENGTH.unpack_from(content, 2)[0] == len(content) - 6
+    if not (is_index or (opcode == Opcode.DATA_END and len(content) == 4)):
+        raise Damage("a record makes no sense")
 
 
 def unpack_chunk(content: bytes) -> bytes:

@@ -4,7 +4,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .log_records import FIRST_RECORD
 from .recording import Recording
 from .topics import State
 
@@ -21,7 +20,7 @@ def moments(
     recording: Recording,
     *topics: str,
     keep: Callable[[str, int], bool] | None = None,
-    start: int = FIRST_RECORD,
+    start: int = 0,
 ) -> Iterator[Moment]:
     """The last moment has no state. The world logs all that led to a state before that state."""
     has_bridges = any(robot.bridge is not None for robot in recording.scenario.robots.values())

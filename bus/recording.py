@@ -12,11 +12,13 @@ from mcap.writer import MCAP0_MAGIC
 
 from .errors import InputError, unknown
 from .log import LOG_NAME, LOG_VERSION, METADATA, TICK_NANOSECONDS
-from .log_records import FIRST_RECORD, Damage, chunk_messages, metadata, records, unpack_chunk
+from .log_records import FIRST_RECORD, Damage, check_skipped, chunk_messages, metadata, records, unpack_chunk
 from .scenario import MAX_ROBOTS, Scenario
 from .topics import TOPICS
 
-LOGGED = {name: msgspec.json.Decoder(topic.record).decode for name, topic in TOPICS.items() if topic.logged}
+LOGGED: dict[str, Callable[[bytes], Any]] = {
+    name: msgspec.json.Decoder(topic.record).decode for name, topic in TOPICS.items() if topic.logged
+}
 _NONSENSE = (Damage, struct.error, msgspec.DecodeError, ValueError, KeyError, RecursionError)
 
 
@@ -31,7 +33,7 @@ class Recording:
         self.folder = self.path.parent
         try:
             with self.path.open("rb") as file:
-                self.scenario = self._read_scenario(file)
+                self.scenario, self._first_chunk = self._read_scenario(file), file.tell()
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from None
         except _NONSENSE as error:
@@ -42,11 +44,11 @@ class Recording:
         self.ticks = 0  # how many have their state
         self.finished = False  # the logger closed the file
         self.damage: str | None = None
-        self.place = FIRST_RECORD  # of the chunk being read; `messages` can start there again
+        self.place = self._first_chunk  # of the chunk being read; `messages` can start there again
         self._channels: dict[int, str] = {}
 
     def messages(
-        self, *topics: str, keep: Callable[[str, int], bool] | None = None, start: int = FIRST_RECORD
+        self, *topics: str, keep: Callable[[str, int], bool] | None = None, start: int = 0
     ) -> Iterator[Any]:
         """The records of these topics (by default, all) as logged. Each sender's topic is in tick order.
 
@@ -56,20 +58,23 @@ class Recording:
             if topic not in LOGGED:
                 raise unknown("logged topic", topic, LOGGED)
         decoders = {topic: LOGGED[topic] for topic in topics or LOGGED}
-        robots = len(self.names)
+        robots, due = len(self.names), None if start else 0  # the next state's tick
         try:
             for data in self._chunks(start):
                 for topic, time, begin, end in chunk_messages(data, self._channels):
-                    tick, is_state = time // TICK_NANOSECONDS, topic == "state"
-                    if is_state and tick > self.ticks:
-                        raise Damage(f"the state of tick {self.ticks} is missing")
-                    message = None
+                    tick, message = time // TICK_NANOSECONDS, None
                     if topic in decoders and (keep is None or keep(topic, tick)):
                         message = decoders[topic](data[begin:end])
-                        if is_state and not len(message.poses) == len(message.commands) == robots:
+                        if message.tick != tick:
+                            raise Damage("a message is stamped with another tick's time")
+                    if topic == "state":
+                        if tick != due and due is not None:
+                            raise Damage(f"the state of tick {due} is missing")
+                        if message and not len(message.poses) == len(message.commands) == robots:
                             raise Damage("a state does not list every robot")
-                    if is_state and tick == self.ticks:
-                        self.ticks += 1
+                        due = tick + 1
+                        if due > self.ticks:
+                            self.ticks = due
                     if message is not None:
                         yield message
         except _NONSENSE as error:
@@ -85,11 +90,13 @@ class Recording:
 
     def _chunks(self, start: int) -> Iterator[bytes]:
         with self.path.open("rb") as file:
-            for offset, opcode, content in records(file, start):
+            for offset, opcode, content in records(file, start or self._first_chunk):
+                self.place = offset
                 if opcode == Opcode.CHUNK:
-                    self.place = offset
                     yield unpack_chunk(content)
-                elif opcode == Opcode.DATA_END:
+                    continue
+                check_skipped(opcode, content)
+                if opcode == Opcode.DATA_END:
                     self.finished = True
                     return
 

@@ -31,7 +31,7 @@ class Comparison(Struct):
     ticks: int = 0
     different: int = 0
     first_difference: int | None = None
-    largest_difference: float = 0.0  # of a wheel's speed, m/s
+    largest_difference: float | None = None  # of a wheel's speed, m/s
 
     def add(self, tick: int, new: Command, old: Command | None) -> None:
         self.ticks += 1
@@ -40,7 +40,7 @@ class Comparison(Struct):
             self.first_difference = tick if self.first_difference is None else self.first_difference
             if isinstance(new, Drive) and isinstance(old, Drive):
                 gaps = abs(new.left - old.left), abs(new.right - old.right), abs(new.sideways - old.sideways)
-                self.largest_difference = max(self.largest_difference, *gaps)
+                self.largest_difference = max(self.largest_difference or 0.0, *gaps)
 
 
 class Feeding:
@@ -72,7 +72,10 @@ class Feeding:
             sensed: dict[str, Senses] = {}  # a swap in mid-tick logs them twice
             given: dict[str, Command | None] = dict(zip(self.recording.names, state.commands, strict=True))
             for message in messages:
-                (sensed if type(message) is Sensed else given).update(message.robots)
+                if type(message) is Sensed:
+                    sensed |= message.robots
+                else:
+                    given |= message.robots
             for name, senses in sensed.items():
                 if name in self.pipelines:
                     command = self._command(name, senses)

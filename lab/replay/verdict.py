@@ -9,6 +9,8 @@ from msgspec import Struct
 from ...bus.recording import Recording
 from ...bus.robot import Pose
 
+ROUNDING = 1e-12
+
 
 class Verdict(Struct):
     matches: bool
@@ -34,4 +36,5 @@ def after_last_tick(recording: Recording, logged: dict[str, Any], trace: str | N
 def pose_difference(names: Sequence[str], logged: Sequence[Pose], found: Sequence[Pose]) -> str:
     name, old, new = next(row for row in zip(names, logged, found, strict=True) if row[1] != row[2])
     metres, turn = math.dist(old[:2], new[:2]), abs(math.remainder(new[2] - old[2], math.tau))
-    return f"{name} is {metres:.3g} m and {math.degrees(turn):.3g}° from its logged pose"
+    hint = " (rounding: was it recorded on another kind of processor?)" if metres + turn < ROUNDING else ""
+    return f"{name} is {metres:.3g} m and {math.degrees(turn):.3g}° from its logged pose{hint}"

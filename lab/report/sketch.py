@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from copy import copy
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -14,6 +15,7 @@ from ...bus.topics import Scene
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31")
 FLOOR, GRID, EDGE, SOLID, GOAL = "#f6f8fa", "#e1e6ec", "#8793a0", "#3d4854", "#e0a800"
+FAR = 30_000  # metres or pixels; Pillow overflows on what a tampered log may hold
 FINE = 3  # drawn this many times larger and then reduced, for smooth edges
 
 
@@ -30,7 +32,7 @@ class Sketch:
         self.image = Image.new("RGB", (self.pixels, self.pixels), "white")
         self.draw = ImageDraw.Draw(self.image)
         self.font = ImageFont.load_default(self.pixels // 52)
-        near_edge = world.radius < 50 * view[2]  # otherwise the circle is too large to draw
+        near_edge = world.radius < 10 * view[2]  # otherwise the circle is too large to draw
         self._disc(0, 0, world.radius, FLOOR) if near_edge else self.image.paste(FLOOR, self.image.getbbox())
         self._grid()
         if near_edge:
@@ -54,9 +56,10 @@ class Sketch:
 
     def path(self, places: np.ndarray, every: int, body: Body, ink: str) -> None:
         """`places` are `every` ticks apart. The line breaks where the robot was picked up."""
+        places = places.clip(-FAR, FAR)
         reach = 1.5 * every * (body.max_speed * TICK or STRIDE)
         jumps = np.flatnonzero(np.hypot(*np.diff(places, axis=0).T) > reach) + 1
-        points = np.column_stack(self._at(places[:, 0], places[:, 1]))  # pyright: ignore[reportArgumentType]
+        points = np.column_stack(self._at(places[:, 0], places[:, 1])).clip(-FAR, FAR)
         for start, end in pairwise([0, *jumps, len(points)]):
             if end - start > 1:
                 self.draw.line(points[start:end].ravel().tolist(), ink, self.unit)
@@ -65,7 +68,7 @@ class Sketch:
         x, y, heading = pose
         radius = max(body.radius, 4 * self.unit / self.scale)
         self._disc(x, y, radius, ink, "white")
-        if body.radius:
+        if body.radius and abs(x) + abs(y) < FAR:
             nose = self._at(x + radius * math.cos(heading), y + radius * math.sin(heading))
             self.draw.line([self._at(x, y), nose], "white", self.unit)
 
@@ -78,13 +81,14 @@ class Sketch:
     def finish(self) -> Image.Image:
         return self.image.reduce(FINE)
 
-    def _at(self, x: float, y: float) -> tuple[float, float]:
+    def _at(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """From metres to pixels, for numbers or arrays."""
         centre_x, centre_y, half = self.view
         return (x - centre_x + half) * self.scale, (centre_y + half - y) * self.scale
 
     def _disc(self, x: float, y: float, radius: float, fill: str | None, outline: str | None = None) -> None:
         box = [self._at(x - radius, y + radius), self._at(x + radius, y - radius)]
-        if 0 < radius < 50 * self.view[2]:
+        if radius > 0 and all(abs(part) < FAR for corner in box for part in corner):
             self.draw.ellipse(box, fill, outline, self.unit)
 
     def _grid(self) -> None:

@@ -24,6 +24,8 @@ def report(
     animation: Annotated[Path | None, Option(metavar="FILE.gif", help="Also write an animation.")] = None,
     from_tick: Annotated[int, Option(min=0, help="Where the animation begins.")] = 0,
     to_tick: Annotated[int | None, Option(min=0, help="Where the animation ends.")] = None,
+    learner: Annotated[str | None, Option(help="The controller that takes the policy, if your own.")] = None,
+    coding: Annotated[str | None, Option(help="The policy's coding, if your own.")] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -42,8 +44,10 @@ def report(
         if animation:
             raise InputError("--animation needs a run, not a policy")
         out = _writable(out or run.with_suffix(".html"), POLICY.encode(), force)
-        result = {"report": write_policy_report(run, out)}
+        result = {"report": write_policy_report(run, out, learner, coding)}
     else:
+        if learner or coding:
+            raise InputError("--learner and --coding go with a policy, not a run")
         if animation and _writable(animation, COMMENT, force).suffix.lower() != ".gif":
             raise InputError(f"--animation {animation}: the name must end in .gif")
         recording = Recording(run)

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Raw, msgpack
@@ -17,7 +17,9 @@ from ...controllers.catalogue import CONTROLLERS
 from .source import Source, Standing
 
 WATCHED = ("state", "senses", "scene", "notes", "events")
-DECODE = {topic: msgpack.Decoder(TOPICS[topic].record).decode for topic in WATCHED}
+DECODE: dict[str, Callable[[Raw], Any]] = {
+    topic: msgpack.Decoder(TOPICS[topic].record).decode for topic in WATCHED
+}
 INSPECT_SECONDS = 2.0
 
 

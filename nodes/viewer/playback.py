@@ -47,8 +47,10 @@ class Playback(Source):
         states = [moment.state for moment in trail if moment.state]
         senses, commands = {}, dict(zip(self.recording.names, states[-1].commands, strict=True))
         for message in trail[-1].messages:
-            if isinstance(message, Sensed | Commands):
-                (senses if isinstance(message, Sensed) else commands).update(message.robots)  # pyright: ignore
+            if type(message) is Sensed:
+                senses |= message.robots
+            elif type(message) is Commands:
+                commands |= message.robots
         values = {"network": standing.networks[robot]} if robot in standing.networks else {}
         inside = Inside(senses.get(robot), commands.get(robot or ""), values)
         return self.compose(states, standing, senses, robot) | {"inside": inside}
@@ -58,13 +60,14 @@ class Playback(Source):
             self.places.setdefault(tick // self.length, self.recording.place)
             return topic not in ("senses", "commands")
 
-        standing = Standing()
+        standing, copy = Standing(), None
         for tick, _, messages in moments(
             self.recording, *STANDING_TOPICS, "senses", "commands", keep=note_place
         ):
             if tick % self.length == 0:
-                self.standings.append(standing.copy())
+                self.standings.append(copy := copy or standing.copy())  # shared until it changes
             for message in messages:
+                copy = None
                 standing.take(message)
                 self.performance.take(message)
 

@@ -10,7 +10,7 @@ from ...bus.topics import Event, Note, Scene, State
 
 TRAIL_TICKS, TRAIL_POSES = 600, 3000  # the most that one frame carries
 MAX_RAYED = 100  # with more robots, only the selected one's rays are drawn
-MAX_EVENTS = 30
+MAX_EVENTS, MAX_TEXT = 30, 2000  # a traceback ends with its cause
 MAX_BINS = 100
 MAX_CURVES = 8
 
@@ -81,7 +81,6 @@ class Source:
                 "members": self.scenario.members(entry),
                 "real": robot.bridge is not None,
                 "radius": BODIES[robot.body].radius,
-                "maxSpeed": BODIES[robot.body].max_speed,
                 "reach": BODIES[robot.body].max_speed * TICK or STRIDE,  # metres in a tick
                 "angles": robot.proximity.angles,
                 "range": robot.proximity.range,
@@ -111,5 +110,5 @@ class Source:
             "scene": standing.scenes.get(robot) or standing.scenes.get(None),
             "controller": standing.controllers.get(robot or ""),
             "failed": [name for name, controller in list(standing.controllers.items()) if not controller],
-            "events": [[e.tick, e.kind, e.robots[:4], e.text[:2000]] for e in standing.events],
+            "events": [[e.tick, e.kind, e.robots[:4], e.text[-MAX_TEXT:]] for e in standing.events],
         }

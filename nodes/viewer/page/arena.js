@@ -102,7 +102,8 @@ export class Arena {
       const angle = heading + (robot.angles[ray] * TURN) / 360;
       const along = (metres) => at([x + metres * Math.cos(angle), y + metres * Math.sin(angle)]);
       const end = along(robot.radius + (1 - reading) * robot.range);
-      line(pen, [along(robot.radius), end], robot.colour + (reading > 0 ? "a0" : "30"));
+      const ink = robot.colour + (reading > 0 ? "90" : "30");
+      if (reading > 0 || robot === this.selected) line(pen, [along(robot.radius), end], ink);
       if (reading > 0) disc(pen, end, 2.5, robot.colour);
     });
   }
@@ -113,6 +114,9 @@ export class Arena {
     disc(pen, [x, y], radius, failed ? "#aab3bd" : robot.colour);
     if (robot.radius) line(pen, [[x, y], [x + radius * Math.cos(heading), y - radius * Math.sin(heading)]], "#fff", 2);
     if (selected || failed) disc(pen, [x, y], radius + 3.5, null, failed ? RED : INK, 1.5);
-    if (selected || labelled) text(pen, robot.name, x, y - radius - 12, "center", failed ? RED : INK);
+    if (!selected && !labelled) return;
+    const width = pen.measureText(robot.name).width + 6;
+    box(pen, x - width / 2, y - radius - 19, width, 14, `${FLOOR}d0`);
+    text(pen, robot.name, x, y - radius - 12, "center", failed ? RED : INK);
   }
 }

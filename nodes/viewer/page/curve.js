@@ -17,7 +17,8 @@ export function drawPerformance(curves, robots, selected, tick) {
   });
   const now = series.find(({ bold }) => bold)?.points.at(-1);
   if (!series.length) return false;
-  plot(`Performance, running mean${now ? ` · ${now[1].toFixed(2)}` : ""}`, series, 1, (most) => `trial ${most.toLocaleString("en")}`);
+  const title = `Performance, running mean${now ? ` · ${now[1].toFixed(2)}` : ""}`;
+  plot(title, series, 1, (most) => `trial ${most.toLocaleString("en")}`);
   return true;
 }
 

@@ -64,7 +64,8 @@ function drawCoded(coded) {
 function drawBars(robot, proximity, command) {
   const rays = proximity.slice(0, MAX_BARS).map((value, ray) => [`ray ${robot.angles[ray]}°`, value, 0, 1, ""]);
   const sides = command?.type === "drive" ? ["left", "right", ...(command.sideways ? ["sideways"] : [])] : [];
-  const wheels = sides.map((side) => [side, command[side] ?? 0, -robot.maxSpeed, robot.maxSpeed, " m/s"]);
+  robot.fastest = largest([robot.fastest ?? 0.02, ...sides.map((side) => command[side] ?? 0)]); // so far
+  const wheels = sides.map((side) => [side, command[side] ?? 0, -robot.fastest, robot.fastest, " m/s"]);
   const bars = robot.radius ? [...rays, ...wheels] : [];
   const surface = panel("bars", bars.length && "Proximity and wheels", 18 * bars.length);
   if (!surface) return;

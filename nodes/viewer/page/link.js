@@ -11,7 +11,11 @@ export class Link {
     this.opened = new Promise((resolve) => (this.socket.onopen = resolve));
     this.socket.onmessage = ({ data }) => {
       const { id, value, error } = JSON.parse(data);
-      if (id === 0) return value && onLast(value);
+      if (!this.open) return; // a late answer must not undo the last frame
+      if (id === 0) {
+        this.open = false;
+        return value && onLast(value);
+      }
       const [resolve, reject] = this.waiting.get(id);
       this.waiting.delete(id);
       error === undefined ? resolve(value) : reject(new Error(error));

@@ -39,7 +39,7 @@ export function steer(link, stage, hello) {
   link.repeat(async () => {
     fresh = stage.show(await link.ask("frame", stage.wanted)) || fresh;
     showClock();
-  }, rest(40, 300));
+  }, rest(40, 400));
   link.repeat(async () => {
     if (!fresh) return;
     const robot = stage.selected;

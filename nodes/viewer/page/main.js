@@ -14,7 +14,8 @@ function showLast(frame) {
 }
 
 function closed() {
-  notify(hello?.live ? "The run has ended. To watch it again: mobots replay RUN --view" : "mobots has stopped serving this page.");
+  const ended = "The run has ended. To watch it again: mobots replay RUN --view";
+  notify(hello?.live ? ended : "mobots has stopped serving this page.");
   for (const control of document.querySelectorAll("button, input, select")) control.disabled = true;
 }
 

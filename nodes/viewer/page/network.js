@@ -6,7 +6,7 @@ const ROW = 15, LEFT = 62;
 
 export function drawNetwork(subnets) {
   const heights = (subnets ?? []).map((subnet) => ROW * (subnet.inputs.length + 2) + 14);
-  const title = heights.length && "Network · colour is weight, height is significance";
+  const title = heights.length && "Weights (colour), significances (height)";
   const surface = panel("network", title, heights.reduce((sum, height) => sum + height, 0));
   if (!surface) return;
   let top = 0;
@@ -30,9 +30,9 @@ function drawSubnet({ pen, width }, { name, inputs, groups, nodes }, top) {
     });
     box(pen, x, bottom + 1, across - 1, 3, node.group === null ? LINE : colour(node.group));
   });
+  let x = LEFT;
   groups.forEach((group, index) => {
-    const first = sorted.findIndex((node) => node.group === index), count = sorted.filter((node) => node.group === index).length;
-    Object.assign(pen, { fillStyle: colour(index), textAlign: "center" });
-    if (count) pen.fillText(group, LEFT + (first + count / 2) * across, bottom + 13, count * across - 2);
+    text(pen, group, x, bottom + 13, "left", colour(index));
+    x += pen.measureText(group).width + 12;
   });
 }
