@@ -13,7 +13,7 @@ from ..bus.scenario import Plugin, Robot
 from ..bus.validation import convert
 from ..controllers.animats.thesis import ThesisLearner
 from ..controllers.base import Controller, LearnedState
-from ..controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state
+from ..controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state, is_policy
 from ..world.animats.setup import Setup, load_setup, training_defaults
 
 TaskSource = Plugin | Path | Setup
@@ -67,6 +67,8 @@ class Learner:
                 learner.plugin[key] = value
             elif setting == "coding":
                 learner.coding = value
+            elif owner.partition(".")[0] in TASK_KEYS:
+                raise InputError("set the whole value, as in goal={at: [0, 0], radius: 0.2}", (setting,))
             else:
                 raise unknown("setting", setting, [*parameters, *sorted(TASK_KEYS)], (setting,))
         return learner, task
@@ -74,6 +76,8 @@ class Learner:
     def check(self, setup: Setup) -> None:
         """Refuse a controller or coding that needs what the task does not give."""
         controller = self.build(0)
+        if not controller.strides and self.plugin["use"] in CONTROLLERS.built_in.keys() - {"random"}:
+            raise InputError(f"{label(self.plugin)} drives wheels, but an animat returns Stride(direction)")
         needs = {label(self.plugin): controller.needs}
         if controller.coding is not None:
             with under("coding"):
@@ -98,6 +102,8 @@ def plan_training(
     """A setting that is a key of task files goes to the task, and any other to the learner."""
     if not isinstance(learner, Learner):
         name, parameters = split(learner)
+        if is_policy(name):
+            raise InputError(f"{label(name)} is a policy, not a learner; go on from it with --from")
         learner = Learner({"use": name, **parameters})
     learner, changes = learner.changed(settings)
     setup = load_setup(task, **changes)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+import tempfile
+from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,7 +23,7 @@ Seed = Annotated[int, Option(min=0, help="One seed gives one result.")]
 
 
 def train(
-    task: Annotated[str, Argument(help=TASKS)],
+    task: Annotated[str, Argument(help=f"{TASKS} `random` lists the baselines.")],
     coding: Annotated[str | None, Option(help=CODINGS)] = None,
     hidden: Annotated[int | None, Option(help="Hidden units; 0 is a direct network.")] = None,
     noise: Noise = None,
@@ -49,13 +51,15 @@ def train(
 
     changes = _changes(settings, coding=coding, hidden=hidden, noise=noise and parse(noise, "--noise"))
     trials, seed = changes.pop("trials", trials), changes.pop("seed", seed)
-    if out and (out.is_dir() or not os.access(next(filter(Path.exists, out.absolute().parents)), os.W_OK)):
-        raise InputError(f"--out: cannot write a file at {out}")
+    if task == "random":
+        return _print_baselines(trials, seed, changes, as_json)
     with _quiet_stdout():
         origin = start and Animat.load(start, _plugin(learner), changes.get("coding"))
         plan = plan_training(
             task, origin.learner if origin else _plugin(learner) or "thesis", trials, **changes
         )
+        if out or plan.trials:
+            _check_writable(out)
 
         from ...lab.training import train_as_planned
 
@@ -113,6 +117,8 @@ def evaluate(
         radius=radius, size=size, only_goal=goal,
     )  # fmt: skip
     trials, seed = changes.pop("trials", trials), changes.pop("seed", seed)
+    if policy == "random" and task is None:
+        return _print_baselines(trials, seed, changes | {"engine": engine}, as_json)
     total = trials or (training.WHEELED_TRIALS if engine == "pybullet" else training.TEST_TRIALS)
     with _quiet_stdout(), progress_bar("trial", total) as progress:
         subject: Any = anchored(policy, os.curdir) if ".py" in policy else policy
@@ -125,9 +131,33 @@ def evaluate(
         "reached": result.reached, "trials": len(result.table), "steps": result.steps,
     }  # fmt: skip
     if as_json:
-        print_json(summary | {"engine": engine or "kinematic"})
-    else:
-        print_table([key.replace("_", " ") for key in summary], [list(summary.values())])
+        return print_json(summary | {"engine": engine or "kinematic"})
+    return print_table([key.replace("_", " ") for key in summary], [list(summary.values())])
+
+
+def _print_baselines(trials: int | None, seed: int, changes: dict[str, Any], as_json: bool) -> None:
+    from ...lab import training
+    from ...world.animats.setup import PRESETS
+
+    scores = {
+        task: training.evaluate("random", task, trials, seed, **changes).performance for task in PRESETS
+    }
+    if as_json:
+        return print_json(scores)
+    return print_table(["task", "a random animat's performance"], scores.items())
+
+
+def _check_writable(out: Path | None) -> None:
+    """Before training, so that its result is not lost."""
+    if out and out.is_dir():
+        raise InputError(f"--out: {out} is a folder; name a file")
+    folder = next(filter(Path.exists, out.absolute().parents)) if out else Path.cwd()
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"cannot save a policy in {folder} ({error.strerror}); choose another --out"
+        ) from None
 
 
 def _changes(settings: list[str] | None, **options: Any) -> dict[str, Any]:
@@ -148,8 +178,6 @@ def _plugin(name: str | None) -> Any:
 
 def _quiet_stdout() -> Any:
     """What a user's controller prints must not mix with the result. It may name `module:Class` here."""
-    from contextlib import redirect_stdout
-
     sys.path.append(str(Path.cwd()))
     return redirect_stdout(sys.stderr)
 

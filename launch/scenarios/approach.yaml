@@ -2,7 +2,7 @@
 task:
   use: approach
   noise: 0.1
-  trials: 20                 # that each is scored on
+  trials: 10                 # that each is scored on
 robots:
   rectified:
     train: {coding: rectified, hidden: 0}

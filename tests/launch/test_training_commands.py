@@ -41,6 +41,9 @@ def test_train_loses_no_earlier_policy_and_evaluate_changes_the_task(mobots, tmp
 def test_bad_options_exit_with_2_and_name_the_cause(mobots, tmp_path):
     assert "did you mean 'rectified'" in mobots("train", "angle", "--coding", "rectifed", code=2).stderr
     assert "hidden: expected whole number >= 0" in mobots("train", "angle", "--hidden", -1, code=2).stderr
+    assert "drives wheels" in mobots("train", "angle", "--learner", "braitenberg", code=2).stderr
+    assert "such as 0.1, or coarse" in mobots("train", "angle", "--noise", "0,1", code=2).stderr
+    assert "is a folder" in mobots("train", "angle", "--out", ".", code=2).stderr
     assert list(tmp_path.iterdir()) == []
 
 

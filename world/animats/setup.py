@@ -158,6 +158,8 @@ def _changed(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(data: dict[str, Any]) -> Setup:
+    if isinstance(noise := data.get("noise"), str) and noise != "coarse":
+        raise InputError(f"expected a number such as 0.1, or coarse; got '{noise}'", ("noise",))
     setup = convert(data, Setup)
     with under("train"):
         convert(setup.train, _Training)
