@@ -27,6 +27,10 @@ def differs(tick: int, how: str) -> Verdict:
 
 def after_last_tick(recording: Recording, logged: dict[str, Any], trace: str | None) -> Verdict:
     """Every state has agreed. `logged` is the data of the log's `end` event, if it has one."""
+    if logged and logged.get("ticks") != recording.ticks:  # cut between the end and the last states
+        lack = f"The run had {logged.get('ticks')} ticks, but the log ends after {recording.ticks}."
+        cut_short = not (recording.finished or recording.damage)
+        return Verdict(cut_short, recording.ticks, log=recording.ending or lack)
     if logged and logged.get("trace") != trace:
         how = f"every logged pose agrees, but the trace is {trace}, and the log has {logged.get('trace')}"
         return differs(recording.ticks, how)

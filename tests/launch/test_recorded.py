@@ -148,6 +148,19 @@ def test_replay_notices_a_wrong_trace(run):
     assert (verdict.matches, verdict.first_difference) == (False, 40)
 
 
+@pytest.mark.parametrize("killed", [True, False])
+def test_a_log_with_its_end_but_not_its_last_states_confirms_no_trace(run, killed):
+    recording = Recording(run)
+    states, events = list(recording.messages("state")), list(recording.messages("events"))
+    writer = LogWriter(recording.path, recording.scenario)
+    writer.write("events", events)
+    writer.write("state", states[:35])
+    writer.flush() if killed else writer.close()
+    verdict = replay(run)
+    assert (verdict.matches, verdict.trace, verdict.difference) == (killed, None, None)
+    assert "ends after 35" in verdict.log
+
+
 def test_rerun_notices_a_changed_copy(run):
     copy = next(run.glob("files/*/own.py"))
     copy.write_text(copy.read_text().replace("self.ticks / 500", "min(self.ticks, 7) / 500"))
