@@ -13,10 +13,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.codegen import get_host_cpu_features
 
 from .lane_type import FLOAT, INT, Lanes, call, of_width, operation, same, shuffle, spread
 
 LONG = ir.IntType(64)
+# The lanes that fill a quarter of the registers. numba keeps a cache for each set of processor features.
+ROOM = 128 if "+avx512f" in get_host_cpu_features() else 32
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:

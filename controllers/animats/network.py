@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...bus.lanes import above, aligned_zeros, exp, fma, load, lowest_bit, pick, repeat, store, sums
+from ...bus.lanes import ROOM, above, aligned_zeros, exp, fma, load, lowest_bit, pick, repeat, store, sums
 from ...bus.lean import lean
 from ...bus.robot import DIRECTIONS
 
@@ -17,7 +17,7 @@ LANES = 16
 COMPASS, GOAL, BIAS = -2 * LANES, -LANES, -1  # from the end of a row of `weights`
 SPARSE, DENSE = 60, 120  # receptors. The landmark ring is mostly zero, so only its other entries are visited
 _SPACING = DENSE // DIRECTIONS
-_SPAN = LANES * _SPACING
+_AT_ONCE = ROOM // _SPACING  # directions
 _USED = np.array([1] * DIRECTIONS + [0], np.float32)
 
 
@@ -45,7 +45,7 @@ def new_network(rows: int, receptors: int, fan_in: int, hidden: int, compass: bo
     return Network(
         rows, receptors, fan_in, width, compass, aligned_zeros(max(hidden, 1), rows * width + 2 * LANES),
         aligned_zeros(hidden + 1), aligned_zeros(hidden + 1, LANES), np.zeros(2, np.int64),
-        aligned_zeros(rows, _SPAN + width + 2 * LANES), np.zeros((rows * receptors, 2), np.int64),
+        aligned_zeros(rows, LANES * _SPACING + width + 2 * LANES), np.zeros((rows * receptors, 2), np.int64),
         taps.astype(np.int8), (np.arange(width) < fan_in).astype(np.float32),
     )  # fmt: skip
 
@@ -107,17 +107,16 @@ def _convolve(net: Network) -> None:
     units, inputs = net.weights.shape
     for unit in range(0, units, 2):
         partner = min(unit + 1, units - 1)
-        own = other = repeat(0.0, _SPAN)  # 8 partial sums for each direction
-        for row in range(net.rows):
-            for tap in range(0, net.width, _SPACING):
-                values, at = (
-                    load(net.seen, row * net.seen.shape[1] + LANES + tap, _SPAN),
-                    row * net.width + tap,
-                )
-                own = fma(values, repeat(load(net.weights, unit * inputs + at, _SPACING), _SPAN), own)
-                other = fma(values, repeat(load(net.weights, partner * inputs + at, _SPACING), _SPAN), other)
-        store(net.activity, unit * LANES, sums(own, LANES))
-        store(net.activity, partner * LANES, sums(other, LANES))
+        for first in range(0, LANES, _AT_ONCE):
+            own = other = repeat(0.0, ROOM)  # 8 partial sums for each direction
+            for row in range(net.rows):
+                start = row * net.seen.shape[1] + LANES + first * _SPACING
+                for tap in range(0, net.width, _SPACING):
+                    seen, at = load(net.seen, start + tap, ROOM), row * net.width + tap
+                    own = fma(seen, repeat(load(net.weights, unit * inputs + at, _SPACING), ROOM), own)
+                    other = fma(seen, repeat(load(net.weights, partner * inputs + at, _SPACING), ROOM), other)
+            store(net.activity, unit * LANES + first, sums(own, _AT_ONCE))
+            store(net.activity, partner * LANES + first, sums(other, _AT_ONCE))
 
 
 @lean
