@@ -59,7 +59,8 @@ def add_scorecard(page: Page, card: Scorecard) -> None:
     page.table(*card.table())
     page.paragraph(
         "As gerbils: each place where gerbils search has a peak within 15 cm, and no other peak exceeds "
-        "half the weakest of those. Partly: the strongest peak is at one of their places. Rings mark them."
+        "half the weakest of those. Partly: the strongest peak is at one of their places. Either needs a "
+        "tenth of the time. Rings mark the gerbils' places."
     )
     for arrangement in ARRANGEMENTS:
         searches = {

@@ -64,8 +64,10 @@ class Search:
     def matches(self, places: Sequence[Point]) -> bool:
         """Whether each place has a peak NEAR it, and no other maximum exceeds half the weakest of those."""
         found = [next((p for p in self.peaks if math.dist(p.at, place) <= NEAR), None) for place in places]
-        weakest = min(peak.share if peak else 0.0 for peak in found)
-        return weakest > 0 and all(peak.share <= weakest / 2 for peak in self._maxima if peak not in found)
+        shares = [peak.share for peak in found if peak]
+        if len(shares) < len(places) or sum(shares) < CLEAR_SHARE:  # a broad hump has one maximum too
+            return False
+        return all(peak.share <= min(shares) / 2 for peak in self._maxima if peak not in found)
 
     def grade(self, places: Sequence[Point]) -> str:
         """Against the gerbils' places: "partly" is no match, but with a clear top peak at one of them."""

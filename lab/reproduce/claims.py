@@ -134,17 +134,20 @@ def _edges(measured: Measured) -> Iterator[Verdict]:
         for cell, condition in measured.items()
         if (cell.task, cell.coding) == ("angle", "rectified") and (solid := condition.mean("solid"))
     }
+    coarse = [share for cell, share in kept.items() if cell.noise == "coarse"]
     others = [share for cell, share in kept.items() if cell.noise != "coarse"]
-    if BEE in kept and others:
-        claim = (
-            f"of the rectified animats, only those trained in coarse noise keep {EDGES_KEPT:.0%} of their "
-        )
-        claim += "score when shown only edges, as honeybees do"
-        evidence = (
-            f"coarse noise, 4 hidden: {kept[BEE]:.0%}; the {len(others)} conditions without coarse noise: "
-        )
-        evidence += f"{min(others):.0%} to {max(others):.0%}"
-        yield verdict(5, claim, kept[BEE] >= EDGES_KEPT > max(others), evidence)
+    test = f"the honeybee's edges test (keeping {EDGES_KEPT:.0%} of the score)"
+    if coarse and others:
+        claim = f"of the rectified animats, only some trained in coarse noise pass {test}"
+        evidence = f"coarse noise: {_span(coarse)}; no or independent noise: {_span(others)}"
+        yield verdict(5, claim, max(coarse) >= EDGES_KEPT > max(others), evidence)
+    if BEE in kept:
+        claim = f"the one with 4 hidden units, trained in coarse noise, passes {test}"
+        yield verdict(5, claim, kept[BEE] >= EDGES_KEPT, f"it keeps {kept[BEE]:.0%}")
+
+
+def _span(shares: Sequence[float]) -> str:
+    return f"{min(shares):.0%} to {max(shares):.0%} in {len(shares)} conditions"
 
 
 def _transfer(measured: Measured) -> Iterator[Verdict]:

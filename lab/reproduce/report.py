@@ -114,7 +114,7 @@ def _task(page: Page, task: str, rows: Rows) -> None:
                 )
             ax.set(title=title, xlabel="hidden units", ylabel="performance", ylim=(0, 1))
             ax.set_xticks(sorted({row["hidden"] for own in codings.values() for row in own}))
-            ax.legend(fontsize="small", ncols=2, loc="lower right")
+            ax.legend(fontsize="small", ncols=2)
         page.figure(figure, "Our means with their standard errors. Crosses are the thesis's figures.")
     page.table(
         *comparison(

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...bus.errors import InputError, under
 from ...bus.paths import map_paths
+from ...bus.plugins import is_users_code
 from ...world.animats.setup import load_setup
 from ..training import Animat, evaluate, plan_test, plan_training, train
 from .jobs import Job, Outcome, fingerprint
@@ -20,7 +21,7 @@ def training_job(
     options = {"start" if key == "from" else key: value for key, value in options.items()}
     texts: list[str] = []
     map_paths(options, lambda text: texts.append(text) or text)
-    users_code = any(":" in text or text.endswith(".py") for text in texts)
+    users_code = any(map(is_users_code, texts))
     if users_code:
         load_setup(options["task"])
     else:

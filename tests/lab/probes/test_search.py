@@ -34,6 +34,10 @@ def test_a_tie_between_neighbouring_bins_is_one_peak():
     assert [peak.share for peak in search(((0, 0), 5), ((0.02, 0), 5), spread=0).peaks] == [1]
 
 
+def test_a_broad_hump_round_the_place_is_no_search():
+    assert search(((0, 0), 3000), spread=0.45).grade([(0, 0)]) == "differs"
+
+
 def test_even_wandering_has_no_peak():
     assert Search(np.random.default_rng(0).uniform(-0.9, 0.9, (200, 51, 2)), [], 1.28).peaks == []
 
