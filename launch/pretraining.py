@@ -90,13 +90,17 @@ def _plans(scenario: Scenario) -> dict[str, Plan]:
     return plans
 
 
+def _options(robot: Robot) -> tuple[_Options, dict[str, Any]]:
+    """And the other keys of `train`."""
+    settings = dict(robot.train or {})
+    own = {key: settings.pop(key) for key in _Options.__struct_fields__ if key in settings}
+    return convert(own, _Options), settings
+
+
 def _plan(robot: Robot, setup: Setup) -> Plan:
-    options = convert(robot.train, _Options)
+    options, settings = _options(robot)
     if robot.state is not None:
         raise InputError("a robot trains or has a 'state'; to go on from a policy, use `mobots train --from`")
-    settings = {
-        key: value for key, value in (robot.train or {}).items() if key not in options.__struct_fields__
-    }
     if robot.coding:
         settings.setdefault("coding", robot.coding)
     learner = options.learner or ("thesis" if robot.controller == "stop" else robot.controller)
@@ -113,7 +117,7 @@ def _train_all(scenario: Scenario, folder: Path) -> None:
     beside: dict[str, dict[str, float]] = {}
     for entry, plan in _plans(scenario).items():
         robot, path = scenario.robots[entry], folder / "policies" / f"{file_name(entry)}.npz"
-        options = convert(robot.train, _Options)
+        options, _ = _options(robot)
         seed = scenario.seed if options.seed is None else options.seed
         with (
             under("robots", entry, "train"),
