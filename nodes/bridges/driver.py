@@ -75,8 +75,7 @@ class Driver:
         try:
             return checked_senses(self.bridge, reading, tick)
         except InputError as error:
-            where = "".join(f"{part}: " for part in error.key)
-            raise InputError(f"{type(self.bridge).__name__}.read: {where}{error}") from None
+            raise InputError(f"{type(self.bridge).__name__}.read: {error}") from None
 
     def drive(self, command: Drive, read_at: float) -> bool:
         """Write a command, unless the reading that it answers has expired. Limiting keeps the curve."""

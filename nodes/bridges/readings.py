@@ -1,14 +1,27 @@
 """Check what a robot reported before a controller sees it."""
 
 import math
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from ...bus.errors import InputError
 from ...bus.robot import Senses
-from ...bus.validation import convert
 from .base import Bridge, Reading
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+
+def as_record(fields: dict[str, Any], kind: type[T]) -> T:
+    """Unlike msgspec alone, this refuses a misspelt key, which could stand for a wheel at rest."""
+    if strange := fields.keys() - set(kind.__struct_fields__):
+        raise InputError(
+            f"unknown key {min(strange)!r:.40}; the keys are {', '.join(kind.__struct_fields__)}"
+        )
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error)) from None
 
 
 def checked_senses(bridge: Bridge, reading: Reading, tick: int) -> Senses:
@@ -19,7 +32,7 @@ def checked_senses(bridge: Bridge, reading: Reading, tick: int) -> Senses:
         plain = msgspec.to_builtins(reading, enc_hook=lambda array: array.tolist())
     except (AttributeError, TypeError, RecursionError):
         raise InputError("a reading holds only numbers, lists and text") from None
-    senses = convert({**plain, "tick": tick}, Senses)
+    senses = as_record({**plain, "tick": tick}, Senses)
     rays = len(bridge.rays.angles)
     if len(senses.proximity) != rays or not all(0 <= value <= 1 for value in senses.proximity):
         raise InputError(

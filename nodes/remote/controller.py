@@ -8,6 +8,7 @@ from ...bus.errors import InputError
 from ...bus.robot import COMMAND_LIFETIME, Command, Drive, Senses, Stride
 from ...bus.scenario import BODIES
 from ...controllers.base import Controller
+from ..bridges.readings import as_record
 from . import wire
 from .seat import Seat
 
@@ -54,4 +55,4 @@ class RemoteController(Controller):
 def parse_command(kind: str, fields: wire.Fields) -> Command:
     if kind not in COMMANDS:
         raise InputError(f"a controller answers with 'drive' or 'stride', not {kind!r:.40}")
-    return wire.as_record(fields, COMMANDS[kind])
+    return as_record(fields, COMMANDS[kind])

@@ -16,6 +16,7 @@ from ...controllers.pilot import Pilot
 from ...controllers.policy import POLICY_SUFFIX, Policy
 from ..bridges.catalogue import build_bridge
 from ..bridges.driver import Driver
+from ..bridges.readings import as_record
 from . import wire
 from .guest import Guest
 
@@ -38,7 +39,7 @@ def join_as_robot(guest: Guest, plugin: Plugin) -> int:
                     guest.send(wire.pack("senses", tick=tick, **offered))
                     answered, readings = tick, readings + 1
             elif kind == "drive":
-                tick, command = wire.take_tick(fields), wire.as_record(fields, Drive)
+                tick, command = wire.take_tick(fields), as_record(fields, Drive)
                 if tick != answered or not driver.drive(command, driver.read_at):
                     driver.stop()
 
@@ -76,7 +77,7 @@ def _control(guest: Guest, controller: Controller) -> int:
     while (message := guest.receive())[0] != "bye":
         if message[0] != "senses":
             continue
-        senses = wire.as_record(message[1], Senses)
+        senses = as_record(message[1], Senses)
         if senses.age and guest.behind():  # in real time, only the newest matters
             continue
         if not commands:

@@ -78,7 +78,7 @@ class Listener:
                             return answer
                         raise InputError("the answer is late, or its 'tick' is wrong")
                 except InputError as error:
-                    self._refuse(sender, ": ".join(map(str, (*error.key, error)))[:300])
+                    self._refuse(sender, str(error)[:300])
         return None
 
     def send(self, message: bytes) -> None:

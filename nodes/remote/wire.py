@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -10,7 +10,6 @@ from msgspec import Struct
 from ...bus.errors import InputError
 from ...bus.scenario import Count, Proximity
 from ...bus.topics import WIRE_VERSION
-from ...bus.validation import convert
 
 MAX_MESSAGE = 1_000_000  # bytes
 MAX_IPC_PATH = 103  # bytes, on macOS
@@ -19,7 +18,6 @@ HEARTBEAT_MS, LINK_TIMEOUT_MS = 500, 3000  # ZeroMQ's own, which finds a cut lin
 
 Role = Literal["robot", "controller"]
 Fields = dict[str, Any]
-T = TypeVar("T", bound=Struct)
 
 
 class Welcome(Struct):
@@ -60,15 +58,6 @@ def _shallow(value: Any, levels: int) -> bool:
         return True
     items = [*value, *value.values()] if isinstance(value, dict) else value
     return levels > 0 and all(_shallow(item, levels - 1) for item in items)
-
-
-def as_record(fields: Fields, kind: type[T]) -> T:
-    """Unlike msgspec alone, this refuses a misspelt key, which would stand for a wheel at rest."""
-    if strange := fields.keys() - set(kind.__struct_fields__):
-        raise InputError(
-            f"unknown key {min(strange)!r:.40}; the keys are {', '.join(kind.__struct_fields__)}"
-        )
-    return convert(fields, kind)
 
 
 def take_tick(fields: Fields) -> int:

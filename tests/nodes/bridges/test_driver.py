@@ -82,7 +82,7 @@ def test_stale_sensors_lead_to_reconnecting(driver):
         (lambda: {"proximity": [0.1]}, "2 numbers from 0 to 1"),
         (lambda: {"proximity": [0.1, 512]}, "2 numbers from 0 to 1"),
         (lambda: {"proximity": [0.1, math.nan]}, "2 numbers from 0 to 1"),
-        (lambda: {"proximity": [0.1, "far"]}, "expected number"),
+        (lambda: {"proximity": [0.1, "far"]}, "Expected `float`"),
         (lambda: {"proximity": object()}, "only numbers"),
     ],
 )

@@ -53,7 +53,7 @@ def test_braitenberg_avoids_obstacles_for_a_minute_and_is_swapped_live(thymio, s
     for _ in range(6):
         thymio.wait(10)
     print(f"\nthymio: {thymio.rolled:.1f} m in a minute, with {thymio.collisions} collisions")
-    assert thymio.collisions == 0 and thymio.rolled > 2.4  # the arena is 1.2 m wide
+    assert thymio.collisions == 0 and thymio.rolled > 3.2  # twice across the arena
     run.client.swap("ada", str(run.folder.parent / "spinner.py"))
     wait_until(lambda: thymio.motors() == (125, -125))
     run.stop()

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgpack
 import pytest
 import zmq
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mobots.bus.errors import InputError, MobotsError
 from mobots.bus.robot import Drive
@@ -61,7 +61,7 @@ def ask(listener, seconds=60):
         ([DRIVE | {"v": True}], "version 1"),
         ([DRIVE | {"type": "fly"}], "'drive' or 'stride'"),
         ([DRIVE | {"rigth": 1}], "unknown key 'rigth'"),
-        ([DRIVE | {"left": math.nan}], "left: expected number"),
+        ([DRIVE | {"left": math.nan}], "at `$.left`"),
         ([DRIVE | {"tick": 2}], "late"),
         ([HELLO | {"role": "robot"}], "role 'controller'"),
     ],
@@ -156,6 +156,7 @@ SENSES = {"v": 1, "type": "senses", "proximity": [0.5, 0], "odometry": [1.5, 2],
 
 
 @settings(max_examples=300)
+@example(SENSES, {"tracker": {"a": [0, b"a", 0]}}, b"", 0)
 @given(
     st.sampled_from([DRIVE, SENSES]),
     st.dictionaries(keys, values, max_size=2),
