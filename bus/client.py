@@ -20,6 +20,7 @@ from .validation import convert
 
 ANSWER_SECONDS = 10.0
 LIVENESS_SECONDS = 0.25
+BACKLOG = 128  # bundles: about four seconds
 WATCH_RENEWAL_SECONDS = 2.0
 
 
@@ -122,7 +123,7 @@ class Client:
     def _post(self, accepts: Any) -> Post:
         if not self.run.alive():
             raise self._ended()
-        return Post(self.run.sockets, f"client-{os.urandom(6).hex()}", accepts, backlog=16)
+        return Post(self.run.sockets, f"client-{os.urandom(6).hex()}", accepts, backlog=BACKLOG)
 
     def _ended(self) -> MobotsError:
         return MobotsError(f"the run '{self.run.name}' has ended")

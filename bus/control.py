@@ -163,7 +163,7 @@ class Bundle(Message):
 
 
 class Closed(Message):
-    """Follows a node's last bundle."""
+    """Follows a node's last bundle. The logger answers with its own."""
 
     sender: Address
 

@@ -11,6 +11,7 @@ from .topics import Message
 
 BUNDLE_SECONDS = 0.03  # also the frame rate of observers
 BUNDLE_BYTES = MAX_FRAME // 64
+CLOSING_SECONDS = 10.0
 BACKLOG = 2  # bundles; a run that outpaces the logger waits, so that a crash loses under a second
 
 
@@ -40,6 +41,13 @@ class Recorder:
         self.frames.clear()
         self.size, self.due = 0, monotonic() + BUNDLE_SECONDS
 
-    def close(self) -> None:
+    def end(self) -> None:
         self.flush()
         self.post.send(LOGGER, Closed(self.post.address))
+
+    def close(self) -> None:
+        """End, and wait for the logger's answer: on a hang-up, ZeroMQ drops what is still unread."""
+        self.end()
+        deadline = monotonic() + CLOSING_SECONDS
+        while monotonic() < deadline and not isinstance(self.post.receive(0.1), Closed):
+            pass

@@ -70,6 +70,8 @@ class Journal:
             result["robots"].setdefault(name, {})["controller"] = controller
         if self.error:
             result["error"] = str(self.error)
+        elif self.drained_at is None:
+            result["error"] = "the logger did not confirm the last tick, so the log may lack its end"
         elif stopped := [name for name, controller in controllers.items() if not controller]:
             result["error"] = f"the controller of {_some(stopped)} failed, and was not replaced"
         elif any(not fault["robots"] for fault in self.faults):

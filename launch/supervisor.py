@@ -12,6 +12,7 @@ from ..bus.control import LAUNCHER, LOGGER, REPORTED, RETIRED, WORLD, Heartbeat,
 from ..bus.errors import InputError, Key, MobotsError
 from ..bus.live_runs import LiveRun
 from ..bus.post import Post
+from ..bus.recorder import CLOSING_SECONDS
 from ..bus.scenario import Plugin, Scenario
 from ..bus.topics import Event
 from .checking import too_slow
@@ -235,16 +236,16 @@ class Supervisor:
             for node in fleet.of_kind("world"):
                 fleet.kill(node)
         senders = fleet.of_kind("world", "bridge")
-        self.stop_stage("world", "bridge")
+        self.stop_stage("world", "bridge", patience=CLOSING_SECONDS + 1)
         self.stop_stage("host", "coder")
         for node in fleet.of_kind("logger"):
-            self.journal.recorder.close()
+            self.journal.recorder.end()
             closed = [sender.address for sender in senders if sender.process.returncode == RETIRED]
             fleet.stop(node, 3 * STOP_SECONDS, Stop(after=[LAUNCHER, *closed]))
             self.attend(lambda: LOGGER not in fleet.nodes)
         self.stop_stage("viewer", "reader")
 
-    def stop_stage(self, *kinds: str) -> None:
+    def stop_stage(self, *kinds: str, patience: float = STOP_SECONDS) -> None:
         for node in self.fleet.of_kind(*kinds):
-            self.fleet.stop(node, STOP_SECONDS)
+            self.fleet.stop(node, patience)
         self.attend(lambda: not self.fleet.of_kind(*kinds))

@@ -15,13 +15,14 @@ from ..bus.errors import MobotsError
 from ..bus.log import LOG_NAME, LogWriter
 from ..bus.post import Post, encode
 from ..bus.topics import TOPICS
+from .garbage import collect_rarely
 
 ACCEPTS = Bundle | Closed | Watch | Start | Stop
 BACKLOG = 2  # bundles from each sender; a longer queue is more to lose in a crash
 FLUSH_SECONDS = 0.25
 QUIET_SECONDS = 1.0  # after Stop, how long to wait for a sender that has not said Closed
 WATCH_SECONDS = 10.0
-WATCH_BACKLOG = 128  # bundles
+WATCH_BACKLOG = 32  # bundles, beyond those in the observer's own mailbox
 
 
 def run(post: Post, setup: Setup) -> None:
@@ -44,6 +45,7 @@ class Logger:
         self.flush_at: float | None = None
 
     def run(self) -> None:
+        collect_rarely()
         self.post.send(LAUNCHER, Ready(LOGGER))
         heard = monotonic()
         while self.awaited is None or (self.awaited - self.closed and monotonic() < heard + QUIET_SECONDS):
@@ -75,6 +77,8 @@ class Logger:
                 if sender == WORLD and self.log:
                     self.log.flush()
                     self.post.send(LAUNCHER, Drained(monotonic()))
+                if sender != LAUNCHER:
+                    self.post.answer(sender, Closed(LOGGER))
             case Watch():
                 self.observers.add(message)
             case Stop(after):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..bus.control import LAUNCHER, REPORTED, RETIRED, Failed, Setup, Stop
+from ..bus.control import LAUNCHER, REPORTED, RETIRED, Closed, Failed, Setup, Stop
 from ..bus.errors import InputError, MobotsError
 from ..bus.post import Post
 
@@ -26,7 +26,7 @@ def main(module: str, sockets: str, address: str, lifeline: str) -> None:
     sys.path.append(str(Path.cwd()))  # for `module:Class`; last, so that it shadows nothing
     node = import_module(f"mobots.nodes.{module}")
     setup = msgspec.msgpack.decode(Path(sockets, f"{address}.setup").read_bytes(), type=Setup)
-    post = Post(Path(sockets), address, node.ACCEPTS, getattr(node, "BACKLOG", 1000))
+    post = Post(Path(sockets), address, node.ACCEPTS | Closed, getattr(node, "BACKLOG", 1000))
     abandoned = _stop_when_abandoned(post, int(lifeline))
     code = REPORTED
     try:

@@ -31,6 +31,7 @@ from ..bus.robot import TICK
 from ..bus.scenario import Scenario
 from ..bus.topics import Commands, Event, Note, State
 from ..world.simulation import Simulation
+from .garbage import collect_rarely
 from .seats import Seats
 
 ACCEPTS = Commands | Start | Stop | Assign | Vacate | Released | Pause | Step | Resume | SetSpeed | Move
@@ -67,6 +68,7 @@ class WorldNode:
         self.stepping_seconds = 0.0
 
     def run(self) -> None:
+        collect_rarely()
         self.post.send(LAUNCHER, Ready(WORLD))
         simulation, last = self.simulation, FOREVER if self.scenario.ticks is None else self.scenario.ticks
         try:

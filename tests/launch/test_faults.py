@@ -133,6 +133,19 @@ def test_the_log_is_flushed_while_the_run_goes_on_and_survives_killing_everythin
     assert len(list(recording.messages("state"))) >= tick and "tick" in recording.ending
 
 
+def test_the_last_ticks_reach_a_logger_that_is_behind(scenario, live, until):
+    run = live(scenario({"ada": "random"}, speed=10))
+    tick = run.client.pause()
+    logger = psutil.Process(run.pid("logger"))
+    logger.suspend()
+    for _ in range(6):  # each rest sends bundles
+        run.client.step(1)
+    run.process.terminate()
+    until(lambda: run.client.status()["state"] == "ending")
+    logger.resume()
+    assert run.finish()["ticks"] == len(commands(run.folder)) == tick + 6
+
+
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
         metafunc.parametrize("seed", range(metafunc.config.getoption("kills", 8)))
