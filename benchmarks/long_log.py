@@ -28,7 +28,10 @@ def record(folder, ticks, robots):
     corners = [[x * scale, y * scale] for x, y in CORNERS]
     walls = [{"from": a, "to": b} for a, b in zip(corners, corners[1:] + corners[:1], strict=True)]
     world = {"engine": "kinematic", "radius": 2 * scale, "walls": walls, "cylinders": [{"at": [0.5, 0.3]}]}
-    loop = Loop({"world": world, "robots": {"r": {"count": robots, "controller": "braitenberg"}}})
+    pose = [0, 0, 20] if robots == 1 else None  # in the room, where it never comes to rest
+    loop = Loop(
+        {"world": world, "robots": {"r": {"count": robots, "pose": pose, "controller": "braitenberg"}}}
+    )
     simulation, names = loop.simulation, loop.simulation.names
     log = LogWriter(Path(folder, LOG_NAME), loop.scenario)
     log.write("scene", simulation.scenes())

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -32,10 +33,9 @@ def watching_seconds():
     """The processor time so far of the browser and of viewer nodes."""
     total = 0
     for process in psutil.Process().children(recursive=True):
-        if process.status() != psutil.STATUS_ZOMBIE and (
-            "chrom" in process.name() or "viewer" in process.cmdline()
-        ):
-            total += sum(process.cpu_times()[:4])
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in process.name() or "viewer" in process.cmdline():
+                total += sum(process.cpu_times()[:4])
     return total
 
 
