@@ -37,9 +37,10 @@ def _explain(data: Any, kind: inspect.Type) -> None:
     """Raise for the innermost fault: msgspec's own errors name neither dict keys nor valid choices."""
     match kind, data:
         case inspect.UnionType(types=types), _ if data is not None:
-            for option in types:
-                _explain(data, option)
-        case inspect.LiteralType(values=values), str() if data not in values:
+            for option in types:  # a literal among other types is not the only thing that would do
+                if not isinstance(option, inspect.LiteralType) or isinstance(data, type(option.values[0])):
+                    _explain(data, option)
+        case inspect.LiteralType(values=values), str() | int() if data not in values:
             raise unknown("value", data, values)
         case inspect.StructType(cls=record, fields=fields), dict():
             types = {field.encode_name: field.type for field in fields}

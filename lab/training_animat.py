@@ -124,7 +124,7 @@ class Animat:
         own.plugin = {key: value for key, value in own.plugin.items() if key != "learn"}
         try:
             own.build(0)
-            task = None if about.task is None else load_setup(_without_scoring(about.task))
+            task = None if about.task is None else load_setup(about.task)
         except InputError as error:
             raise InputError(f"{path}: {': '.join(map(str, (*error.key, error)))}") from None
         return Animat(own, task, about.curve, about.trials, about.steps, about.seed, about.performance)
@@ -132,8 +132,3 @@ class Animat:
     def __repr__(self) -> str:
         task = self.task and self.task.name
         return f"Animat({self.plugin}, task={task!r}, trials={self.trials}, performance={self.performance})"
-
-
-def _without_scoring(task: Plugin) -> Plugin:
-    """A scenario's task, without the parameters that only a run has."""
-    return task if isinstance(task, str) else {k: v for k, v in task.items() if k not in ("trials", "beside")}

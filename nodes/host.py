@@ -28,6 +28,7 @@ from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy, restore, saved_plugin
 from ..controllers.pilot import Pilot
 from ..controllers.policy import Policy
+from ..world.catalogue import build_task
 from .coder import unpack
 from .loading import check_fit, load_controller
 from .tether import die_with_parent
@@ -58,6 +59,7 @@ class Host:
                 attach(post)
             with users_code(f"{label(self.plugin)} failed to start"):
                 pilot.controller.start()
+        self.task = setup.scenario.task and build_task(setup.scenario.task).as_data()
         self.held = set(self.pilots)  # failed ones too, until the world takes them away
         self.latest = Sensed(0, {})
         self.commands: dict[str, Command | None] = {}
@@ -184,6 +186,6 @@ class Host:
     def policy(self, state: dict[str, Any]) -> Policy:
         use, parameters = split(self.plugin)
         if not is_policy(use):
-            return Policy(self.plugin, state, {"task": self.setup.scenario.task})
+            return Policy(self.plugin, state, {"task": self.task})
         origin = Policy.load(use)
         return Policy(saved_plugin(origin.controller, use, parameters), state, origin.about)

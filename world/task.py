@@ -44,6 +44,10 @@ class Task:
         """Parameters of the controller with this name that hold unless the scenario gives them."""
         return {}
 
+    def as_data(self) -> Any:
+        """What a saved policy keeps of the task, to be tested in it without the task's files."""
+        return None
+
     def check(self, scenario: Scenario) -> None:
         """Raise InputError if the task cannot run in this scenario."""
 

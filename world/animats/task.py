@@ -40,6 +40,9 @@ class AnimatTask(Task):
         defaults = training_defaults(self.setup) if name == "thesis" else {}
         return {key: value for key, value in defaults.items() if key != "trials"}
 
+    def as_data(self) -> Any:
+        return self.setup.as_data()
+
     def check(self, scenario: Scenario) -> None:
         setup, world = self.setup, scenario.world
         if [(*cylinder.at, cylinder.radius) for cylinder in world.cylinders] != setup.cylinders():
