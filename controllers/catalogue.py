@@ -126,6 +126,7 @@ def check_senses(controller: Controller, coding: Plugin | None, offered: Collect
     if lacking := sorted(needs - {"proximity", "tick", *offered}):
         raise InputError(
             f"{type(controller).__name__} needs {', '.join(lacking)}, which the robot "
-            f"'{controller.robot}' lacks. Add a sensor under the robot's 'sensors'; "
+            f"'{controller.robot}' lacks. A simulated robot's are listed under its 'sensors', "
+            "and a real one has what its bridge offers; "
             "reward, trial, goal and cue come from a 'task'"
         )

@@ -13,7 +13,6 @@ from ..bus.scenario import Plugin
 from .base import LearnedState
 
 POLICY_VERSION = 1
-POLICY_SUFFIX = ".npz"
 MAX_POLICY_BYTES = 2**31  # unpacked
 _HEADER = "mobots-policy"
 

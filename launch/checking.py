@@ -1,54 +1,71 @@
-"""Check users' controllers, codings, bridges and readers in a child process, with a deadline."""
+"""Check users' controllers, codings, bridges and readers, each in a child process with a deadline."""
 
-import subprocess
-from typing import Any
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..bus.errors import InputError
-from ..bus.scenario import Plugin
-from .children import environment, python_module
-from .scenario_file import ScenarioFile
+from ..bus.errors import InputError, Key, under
+from ..bus.scenario import Plugin, Robot, Scenario
+from .children import Line, in_child, tell_parent
+
+if TYPE_CHECKING:
+    from .scenario_file import ScenarioFile
 
 TRIAL_DRIVE_SECONDS = 120.0
 
 
-def check_plugins(file: ScenarioFile) -> None:
+def check_plugins(file: "ScenarioFile") -> None:
     """Build all that a scenario names, without running it."""
-    scenario = file.scenario
     try:
-        if any(robot.train is not None for robot in scenario.robots.values()):
-            from .pretraining import check_training
-
-            check_training(scenario)
-        _ask_child({"scenario": scenario}, scenario.load_timeout, too_slow(scenario.load_timeout))
+        in_child(_build_all, file.scenario, patience=file.scenario.load_timeout)
     except InputError as error:
         raise file.locate(error) from None
 
 
 def check_controller_apart(plugin: Plugin) -> list[str]:
-    return _ask_child({"controller": plugin}, TRIAL_DRIVE_SECONDS, "it hangs")
+    return in_child(_drive, plugin, patience=TRIAL_DRIVE_SECONDS)
 
 
-def too_slow(seconds: float) -> str:
-    return (
-        f"it did not load in {seconds:g} s. Does its constructor hang? If it is only slow, raise load_timeout"
-    )
+def _build_all(data: Any) -> None:
+    for key, check in checks(msgspec.convert(data, Scenario)):
+        tell_parent(Line(loading=key))
+        with under(*key):
+            check()
 
 
-def _ask_child(job: dict[str, Any], seconds: float, if_silent: str) -> Any:
-    try:
-        child = subprocess.run(
-            python_module("mobots.launch.check_child"),
-            input=msgspec.json.encode(job),
-            stdout=subprocess.PIPE,
-            env=environment(),
-            timeout=seconds,
-        )
-        output, if_silent = child.stdout, f"its process ended with code {child.returncode}"
-    except subprocess.TimeoutExpired as expired:
-        output = expired.stdout
-    last = msgspec.json.decode(output.splitlines()[-1]) if output else {}
-    if "result" in last:
-        return last["result"]
-    raise InputError(last.get("error", if_silent), tuple(last.get("key", ())))
+def _drive(plugin: Plugin) -> list[str]:
+    from ..lab.checker import check_controller
+
+    tell_parent(Line(loading=()))
+    return check_controller(plugin)
+
+
+def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
+    from ..nodes.loading import check_fit, load_controller
+
+    def fit(name: str, robot: Robot, plugin: Plugin, state: str | None = None) -> None:
+        check_fit(scenario, robot, load_controller(scenario, name, robot, plugin, state))
+
+    for entry, robot in scenario.robots.items():
+        if robot.bridge is not None:
+            from ..nodes.bridges.catalogue import build_bridge
+
+            yield ("robots", entry, "bridge"), partial(build_bridge, entry, robot)
+        if robot.train is None:
+            yield ("robots", entry, "controller"), partial(fit, entry, robot, robot.controller, robot.state)
+    if any(robot.train is not None for robot in scenario.robots.values()):
+        from .pretraining import training_plans
+
+        yield (), partial(training_plans, scenario)
+    robots = scenario.roster() | scenario.robots
+    for index, event in enumerate(scenario.events):
+        yield ("events", index, "to"), partial(fit, event.swap, robots[event.swap], event.to)
+    for name, plugin in scenario.nodes.items():
+        from ..nodes.reader import build_reader
+
+        with tempfile.TemporaryDirectory() as folder:
+            yield ("nodes", name), partial(build_reader, plugin, Path(folder))

@@ -1,7 +1,31 @@
-"""How the launcher starts Python in a child process."""
+"""Python in a child process. Users' code runs only there, so that it can hang or crash without harm."""
 
+import io
 import os
+import select
+import subprocess
 import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, BinaryIO, cast
+
+import msgspec
+
+from ..bus.errors import InputError, Key, MobotsError
+from ..nodes.tether import die_with_parent
+
+
+class Line(msgspec.Struct):
+    """What a child tells its parent."""
+
+    loading: Key | None = None  # users' code begins here; the next line must come within the patience
+    progress: int | None = None
+    done: bool = False
+    result: Any = None
+    error: str | None = None
+    key: Key | None = None  # with an error, if the input is at fault
 
 
 def python_module(module: str) -> list[str]:
@@ -11,3 +35,63 @@ def python_module(module: str) -> list[str]:
 def environment() -> dict[str, str]:
     # A run is many processes already; each one's own pool of threads would only compete.
     return {"OPENBLAS_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1", **os.environ}
+
+
+def too_slow(seconds: float) -> str:
+    return f"it did not load in {seconds:g} s. Does it hang? If it is only slow, raise load_timeout"
+
+
+def in_child(
+    function: Callable[..., Any],
+    *arguments: Any,
+    patience: float | None = None,
+    progress: Callable[[int], None] = lambda done: None,
+) -> Any:
+    """`function(*arguments)` in a new process. Both ways, values travel as JSON data."""
+    job = [f"{function.__module__}:{function.__name__}", arguments]
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve_parent; serve_parent()"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, env=environment()) as child:
+        assert child.stdin and child.stdout
+        try:
+            with io.BufferedWriter(cast(Any, child.stdin)) as stdin:
+                stdin.write(msgspec.json.encode(job))
+            line = Line()
+            while not line.done:
+                if line.loading is not None and not select.select([child.stdout], [], [], patience)[0]:
+                    raise InputError(too_slow(patience or 0), line.loading)
+                if not (text := child.stdout.readline()):
+                    death = f"its process ended with code {child.wait()}"
+                    raise MobotsError(death) if line.loading is None else InputError(death, line.loading)
+                line = msgspec.json.decode(text, type=Line)
+                if line.progress is not None:
+                    progress(line.progress)
+        finally:
+            child.kill()
+    if line.error is not None:
+        raise MobotsError(line.error) if line.key is None else InputError(line.error, line.key)
+    return line.result
+
+
+def tell_parent(line: Line) -> None:
+    _to_parent().write(msgspec.json.encode(line) + b"\n")
+
+
+@cache
+def _to_parent() -> BinaryIO:
+    pipe = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # what the user's code prints
+    return pipe
+
+
+def serve_parent() -> None:
+    die_with_parent()
+    sys.path.append(str(Path.cwd()))
+    function, arguments = msgspec.json.decode(sys.stdin.buffer.read())
+    tell_parent(Line())
+    try:
+        tell_parent(Line(done=True, result=resolve_name(function)(*arguments)))
+    except (MobotsError, OSError) as error:
+        tell_parent(Line(done=True, error=str(error), key=getattr(error, "key", None)))
+    except KeyboardInterrupt:
+        pass

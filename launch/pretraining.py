@@ -1,26 +1,21 @@
 """Trains each robot that has the key `train` before a run, in a child process: it may load users' code."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ..bus.errors import InputError, MobotsError, under
+from ..bus.errors import InputError, under
 from ..bus.files import file_name
 from ..bus.plugins import is_users_code, split
 from ..bus.scenario import Count, Plugin, Robot, Scenario
 from ..bus.validation import convert
 from ..lab.reproduce.figures import RANDOM, Cell, published
 from ..lab.training_plan import Plan, plan_training
-from ..nodes.tether import die_with_parent
 from ..world.animats.setup import PRESETS, Setup, load_setup
 from ..world.animats.task import AnimatTask
 from ..world.catalogue import build_task
-from .checking import too_slow
-from .children import environment, python_module
+from .children import in_child
 from .commands.output import progress_bar, tell
 
 POINT = "as a point"  # the column for the fast path's own test
@@ -36,30 +31,9 @@ class _Options(msgspec.Struct):
     keep_learning: bool = False  # during the run
 
 
-class _Answer(msgspec.Struct):
-    scenario: Scenario | None = None
-    error: str = ""
-    key: tuple[str | int, ...] | None = None  # for bad input
-
-
-def check_training(scenario: Scenario) -> None:
-    words = [
-        (robot.controller, robot.coding, robot.train)
-        for robot in scenario.robots.values()
-        if robot.train is not None
-    ]
-    if not _names_code(words):
-        _plans(scenario)
-        return
-    try:
-        _in_child(scenario, [], scenario.load_timeout)
-    except subprocess.TimeoutExpired:
-        raise InputError(f"a learner under 'train': {too_slow(scenario.load_timeout)}", ("robots",)) from None
-
-
 def pretrain(scenario: Scenario, folder: Path) -> Scenario:
     """The scenario with each such robot's controller set to its new policy, in `folder`/policies."""
-    return _in_child(scenario, [str(folder)], None)
+    return msgspec.convert(in_child(_train_all, scenario, str(folder)), Scenario)
 
 
 def _names_code(words: Any) -> bool:
@@ -68,18 +42,7 @@ def _names_code(words: Any) -> bool:
     return isinstance(words, str) and is_users_code(words)
 
 
-def _in_child(scenario: Scenario, arguments: list[str], timeout: float | None) -> Scenario:
-    command, words = [*python_module(__name__), *arguments], msgspec.json.encode(scenario)
-    child = subprocess.run(command, input=words, stdout=subprocess.PIPE, env=environment(), timeout=timeout)
-    if not child.stdout:
-        raise MobotsError(f"the process for training ended with code {child.returncode}")
-    answer = msgspec.json.decode(child.stdout, type=_Answer)
-    if answer.scenario is None:
-        raise MobotsError(answer.error) if answer.key is None else InputError(answer.error, answer.key)
-    return answer.scenario
-
-
-def _plans(scenario: Scenario) -> dict[str, Plan]:
+def training_plans(scenario: Scenario) -> dict[str, Plan]:
     plans, task = {}, scenario.task and build_task(scenario.task)
     for entry, robot in scenario.robots.items():
         if robot.train is not None:
@@ -109,14 +72,15 @@ def _plan(robot: Robot, setup: Setup) -> Plan:
     return plan
 
 
-def _train_all(scenario: Scenario, folder: Path) -> None:
+def _train_all(data: Any, folder: str) -> Scenario:
     from ..lab.training import evaluate, train_as_planned
 
+    scenario = msgspec.convert(data, Scenario)
     assert scenario.task is not None
     task: Any = build_task(scenario.task)
     beside: dict[str, dict[str, float]] = {}
-    for entry, plan in _plans(scenario).items():
-        robot, path = scenario.robots[entry], folder / "policies" / f"{file_name(entry)}.npz"
+    for entry, plan in training_plans(scenario).items():
+        robot, path = scenario.robots[entry], Path(folder, "policies", f"{file_name(entry)}.npz")
         options, _ = _options(robot)
         seed = scenario.seed if options.seed is None else options.seed
         with (
@@ -139,6 +103,7 @@ def _train_all(scenario: Scenario, folder: Path) -> None:
     beside["(random)"] = _row(evaluate("random", task.setup, seed=scenario.seed).performance, thesis)
     name, parameters = split(scenario.task)
     scenario.task = {"use": name, **parameters, "beside": beside | task.beside}
+    return scenario
 
 
 def _row(point: float, thesis: float | None) -> dict[str, float]:
@@ -154,26 +119,3 @@ def _published(plan: Plan) -> float | None:
 
 def _is_the_thesis(setup: Setup) -> bool:
     return setup.name in PRESETS and load_setup(setup, noise=0) == load_setup(setup.name)
-
-
-def main() -> None:
-    """The scenario comes on stdin. Without a folder as its argument, it only checks."""
-    die_with_parent()
-    sys.path.append(str(Path.cwd()))
-    scenario = msgspec.json.decode(sys.stdin.buffer.read(), type=Scenario)
-    results = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)  # what the user's code prints
-    try:
-        _train_all(scenario, Path(sys.argv[1])) if sys.argv[1:] else _plans(scenario)
-        answer = _Answer(scenario)
-    except (MobotsError, OSError) as error:
-        answer = _Answer(None, str(error), getattr(error, "key", None))
-    except KeyboardInterrupt:
-        answer = _Answer(None, "training was interrupted")
-    results.write(msgspec.json.encode(answer))
-    sys.stdout.flush()
-    os._exit(0)  # the user's threads must not keep us alive
-
-
-if __name__ == "__main__":
-    main()

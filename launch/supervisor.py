@@ -15,7 +15,7 @@ from ..bus.post import Post
 from ..bus.recorder import CLOSING_SECONDS
 from ..bus.scenario import Plugin, Scenario
 from ..bus.topics import Event
-from .checking import too_slow
+from .children import too_slow
 from .crews import OWN_CODE_PATIENCE, PRELOADED, Crew, Crews
 from .desk import REQUESTS, Desk
 from .fleet import Fleet, Node

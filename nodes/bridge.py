@@ -5,7 +5,6 @@ from time import monotonic
 from typing import NamedTuple
 
 from ..bus.control import LAUNCHER, Halt, Poll, Ready, Setup, Stop
-from ..bus.errors import under
 from ..bus.post import Post
 from ..bus.recorder import Recorder
 from ..bus.robot import TICK, Drive
@@ -33,8 +32,7 @@ class BridgeNode:
     def __init__(self, post: Post, setup: Setup) -> None:
         self.post, self.name = post, setup.robots[0]
         robot = setup.scenario.roster()[self.name]
-        with under("robots", self.name, "bridge"):
-            bridge = build_bridge(self.name, robot)
+        bridge = build_bridge(self.name, robot)
         self.driver = Driver(bridge, self.report, BODIES[robot.body].max_speed)
         self.recorder = Recorder(post, realtime=True)
         self.poll = Poll(0)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..bus.errors import InputError
 from ..bus.scenario import Plugin, Robot, Scenario
 from ..controllers.base import Controller
 from ..controllers.catalogue import build_controller, check_senses, restore
@@ -24,7 +25,10 @@ def check_fit(scenario: Scenario, robot: Robot, controller: Controller) -> Plugi
     else:
         from .bridges.catalogue import build_bridge
 
-        offered = build_bridge(controller.robot, robot).offers
+        try:
+            offered = build_bridge(controller.robot, robot).offers
+        except InputError:  # the bridge's own node, or its own check, reports that under the right key
+            return None
     coding = controller.coding or robot.coding
     check_senses(controller, coding, offered)
     return coding

@@ -45,7 +45,7 @@ def test_checking_and_hosting_simple_controllers_load_no_numba():
     code = """
 import sys
 import mobots.nodes.host
-from mobots.launch.check_child import checks
+from mobots.launch.checking import checks
 from mobots.launch.scenario_file import load_scenario, shipped
 for name in shipped():
     for _, check in checks(load_scenario(name).scenario):

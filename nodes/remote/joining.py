@@ -11,9 +11,9 @@ from ...bus.robot import Drive, Senses
 from ...bus.scenario import Plugin, Robot
 from ...bus.validation import convert
 from ...controllers.base import Controller
-from ...controllers.catalogue import CODINGS, build_controller, check_senses, restore
+from ...controllers.catalogue import CODINGS, build_controller, check_senses, is_policy, restore
 from ...controllers.pilot import Pilot
-from ...controllers.policy import POLICY_SUFFIX, Policy
+from ...controllers.policy import Policy
 from ..bridges.catalogue import build_bridge
 from ..bridges.driver import Driver
 from ..bridges.readings import as_record
@@ -63,9 +63,7 @@ def join_as_controller(guest: Guest, plugin: Plugin, state: Path) -> int:
     finally:
         if not broken and (learned := controller.get_state()) is not None:
             use = split(plugin)[0]
-            Policy(Policy.load(use).controller if use.endswith(POLICY_SUFFIX) else plugin, learned).save(
-                state
-            )
+            Policy(Policy.load(use).controller if is_policy(use) else plugin, learned).save(state)
             guest.tell(f"saved what it learned in {state}")
 
 
