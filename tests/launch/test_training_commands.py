@@ -3,7 +3,7 @@ import pytest
 from mobots.bus.errors import InputError
 from mobots.controllers.policy import Policy
 from mobots.lab.training import train
-from mobots.launch.pretraining import check_training
+from mobots.launch.pretraining import training_plans
 from mobots.launch.scenario_file import load_scenario
 
 LIVE = """
@@ -73,5 +73,5 @@ def test_the_gerbil_scenario_trains_and_then_scores_its_animats(mobots, tmp_path
 )
 def test_wrong_training_is_refused_with_its_key(setting, value, key):
     with pytest.raises(InputError) as caught:
-        check_training(load_scenario("approach", {setting: value}).scenario)
+        training_plans(load_scenario("approach", {setting: value}).scenario)
     assert caught.value.key == key

@@ -56,7 +56,7 @@ def test_checking_a_task_or_a_learner_loads_no_numerics():
     code = (
         "import sys; from mobots.launch import pretraining;"
         "from mobots.launch.scenario_file import load_scenario;"
-        "pretraining.check_training(load_scenario('honeybee').scenario);"
+        "pretraining.training_plans(load_scenario('honeybee').scenario);"
         "print(sorted({'numba', 'numpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "[]\n"
