@@ -137,7 +137,7 @@ def _edges(measured: Measured) -> Iterator[Verdict]:
     coarse = [share for cell, share in kept.items() if cell.noise == "coarse"]
     others = [share for cell, share in kept.items() if cell.noise != "coarse"]
     test = f"the honeybee's edges test (keeping {EDGES_KEPT:.0%} of the score)"
-    if coarse and others:
+    if len(coarse) > 1 and others:
         claim = f"of the rectified animats, only some trained in coarse noise pass {test}"
         evidence = f"coarse noise: {_span(coarse)}; no or independent noise: {_span(others)}"
         yield verdict(5, claim, max(coarse) >= EDGES_KEPT > max(others), evidence)

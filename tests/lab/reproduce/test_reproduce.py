@@ -46,7 +46,11 @@ def test_a_claim_meets_the_best_rival(vector, verdict):
 
 @pytest.mark.parametrize(("bee", "other", "holds"), [(0.6, 0.1, True), (0.4, 0.1, False), (0.6, 0.6, False)])
 def test_the_edges_claim_can_fail_both_ways(bee, other, holds):
-    edges = {conditions.BEE: bee, Cell("angle", "rectified", 2, 0.1): other}
+    edges = {
+        conditions.BEE: bee,
+        conditions.BEE._replace(hidden=8): 0.3,
+        Cell("angle", "rectified", 2, 0.1): other,
+    }
     claim, _ = judge_scores(measured({cell: {"solid": 0.6, "edges": score} for cell, score in edges.items()}))
     assert (claim.verdict == "holds") == holds
 
