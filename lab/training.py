@@ -22,8 +22,9 @@ from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy
 from ..world.animats.setup import Setup, load_setup
 from .training_animat import Animat
+from .training_frozen import freeze
 from .training_loop import Progress, Session, Trials
-from .training_plan import NAME, Learner, Plan, TaskSource, plan_training
+from .training_plan import NAME, Learner, Plan, TaskSource, checked_seed, plain, plan_training
 
 __all__ = ["Animat", "Trials", "evaluate", "plan_training", "train", "train_as_planned"]
 
@@ -31,12 +32,12 @@ TEST_TRIALS = 1000
 WHEELED_TRIALS = 200
 CURVE_POINTS = 100
 
-Subject = Animat | Path | Plugin  # a trained animat, a policy file or any controller
+Subject = Animat | Path | Plugin | type[Controller]  # a trained animat, a policy file or any controller
 
 
 def train(
     task: TaskSource,
-    learner: Plugin | None = None,
+    learner: Plugin | type[Controller] | None = None,
     trials: int | None = None,
     seed: int = 0,
     start: Animat | Path | str | None = None,
@@ -44,9 +45,10 @@ def train(
     **settings: Any,
 ) -> Animat:
     """Learn, from `start` if given, and then test on 1,000 other trials. The learner defaults to `thesis`."""
+    named, settings = plain(learner), plain(settings)
     if start is not None and not isinstance(start, Animat):
-        start = Animat.load(start, learner, settings.get("coding"))
-    plan = plan_training(task, start.learner if start else learner or "thesis", trials, **settings)
+        start = Animat.load(start, named, settings.get("coding"))
+    plan = plan_training(task, start.learner if start else named or "thesis", trials, **settings)
     return train_as_planned(plan, seed, start, progress)
 
 
@@ -54,11 +56,13 @@ def train_as_planned(
     plan: Plan, seed: int = 0, start: Animat | None = None, progress: Progress | None = None, name: str = NAME
 ) -> Animat:
     """It learns what the robot `name` would in a kinematic run with this seed."""
-    if not plan.setup.goals():
-        raise InputError(f"{plan.setup.name} has no goal to learn")
-    controller = plan.learner.build(seed, name)
-    session = Session(controller, plan.setup, derive_seed(seed, name, "task"))
+    if not plan.setup.goals() or plan.setup.probe:
+        raise InputError(f"{plan.setup.name} has no goal to learn" + ", as a probe" * plan.setup.probe)
+    seed = checked_seed(seed)
     curve, before, steps = (list(start.curve), start.trials, 0) if start else ([], 0, 0)
+    stint = derive_seed(seed, "after", str(before)) if before else seed  # not the same trials again
+    controller = plan.learner.build(stint, name)
+    session = Session(controller, plan.setup, derive_seed(stint, name, "task"))
     done, began = 0, time.perf_counter()
     for end in sorted({-(-plan.trials * point // CURVE_POINTS) for point in range(CURVE_POINTS + 1)} - {0}):
         first, total = done, 0.0
@@ -79,10 +83,14 @@ def train_as_planned(
         raise MobotsError("learning diverged: the weights are no longer numbers. Try a lower rate")
     learner = Learner(plan.learner.plugin, plan.learner.coding, state)
     animat = Animat(learner, plan.setup, curve, before + done, steps, seed, None, speed)
-    tested = learner.build(derive_seed(seed, "test"), learn=False) if state or not done else controller
-    if tested is controller and learner.takes("learn"):  # it keeps to itself what it has learned
+    unsaved = bool(done) and not state  # it keeps to itself what it has learned
+    if not unsaved:
+        controller = learner.build(derive_seed(seed, "test"), learn=False)
+    elif learner.takes("learn") and "learn" in vars(controller):
         vars(controller)["learn"] = False
-    animat.performance = _test(tested, plan.setup, TEST_TRIALS, seed, False, None).performance
+    else:
+        freeze(controller)
+    animat.performance = _test(controller, plan.setup, TEST_TRIALS, seed, started=unsaved).performance
     return animat
 
 
@@ -98,12 +106,12 @@ def evaluate(
     **settings: Any,
 ) -> Trials:
     """Test without learning: as a point, or with `engine="pybullet"` as an e-puck on wheels."""
-    animat = as_animat(subject, learner, settings.get("coding"))
+    animat, seed = as_animat(subject, learner, settings.get("coding")), checked_seed(seed)
     with under("engine"):
         wheeled = convert(engine, EngineName | None) == "pybullet"
     with under("trials"):
         default = WHEELED_TRIALS if wheeled else TEST_TRIALS
-        trials = convert(default if trials is None else trials, Annotated[int, Meta(ge=1, le=10**7)])
+        trials = convert(default if trials is None else plain(trials), Annotated[int, Meta(ge=1, le=10**7)])
     plan = plan_test(animat, task, **settings)
     controller = plan.learner.build(
         derive_seed(seed, "test"), body="e-puck" if wheeled else "point", learn=False
@@ -117,11 +125,12 @@ def evaluate(
 
 def as_animat(subject: Subject, learner: Plugin | None = None, coding: Plugin | None = None) -> Animat:
     """With `learner`, that controller takes the state that was learned."""
+    learner, coding = plain(learner), plain(coding)
     if isinstance(subject, Animat):
         name, parameters = split(learner or subject.plugin)
         plugin = subject.plugin | {"use": name, **parameters}
         return Animat(Learner(plugin, subject.learner.coding, subject.learner.state), subject.task)
-    name, parameters = split(str(subject) if isinstance(subject, Path) else subject)
+    name, parameters = split(str(subject) if isinstance(subject, Path) else plain(subject))
     if not isinstance(subject, Path) and not is_policy(name):
         return Animat(Learner({"use": name, **parameters}), None)
     animat = Animat.load(name, learner, parameters.get("coding", coding))
@@ -139,10 +148,16 @@ def plan_test(animat: Animat, task: TaskSource | None = None, **settings: Any) -
 
 
 def _test(
-    controller: Controller, setup: Setup, trials: int, seed: int, paths: bool, progress: Progress | None
+    controller: Controller,
+    setup: Setup,
+    trials: int,
+    seed: int,
+    paths: bool = False,
+    progress: Progress | None = None,
+    started: bool = False,
 ) -> Trials:
     tables, walks, done = [], [], 0
-    for chunk in Session(controller, setup, derive_seed(seed, "test", "task")).chunks(trials, paths):
+    for chunk in Session(controller, setup, derive_seed(seed, "test", "task"), started).chunks(trials, paths):
         tables.append(chunk.table)
         walks += chunk.paths
         done += len(chunk.table)

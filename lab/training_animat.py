@@ -102,7 +102,10 @@ class Animat:
         return Policy(plugin, self.learner.state or {}, msgspec.to_builtins(about))
 
     def save(self, path: Path | str) -> None:
-        self.policy().save(path)
+        try:
+            self.policy().save(path)
+        except TypeError as error:
+            raise InputError(f"cannot save what {label(self.plugin)}.get_state() gave: {error}") from None
 
     @staticmethod
     def load(path: Path | str, learner: Plugin | None = None, coding: Plugin | None = None) -> "Animat":

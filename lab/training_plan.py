@@ -9,12 +9,13 @@ from msgspec import Meta
 
 from ..bus.errors import InputError, under, unknown
 from ..bus.plugins import label, split
-from ..bus.scenario import Plugin, Robot
+from ..bus.scenario import Count, Plugin, Robot
 from ..bus.validation import convert
 from ..controllers.animats.thesis import ThesisLearner
-from ..controllers.base import Controller, LearnedState
+from ..controllers.base import Coding, Controller, LearnedState
 from ..controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state, is_policy
 from ..world.animats.setup import Setup, load_setup, training_defaults
+from .training_frozen import freeze
 
 TaskSource = Plugin | Path | Setup
 NAME = "animat"  # of the robot, which its random streams derive from
@@ -33,7 +34,7 @@ class Learner:
     def build(
         self, seed: int, name: str = NAME, body: str = "point", learn: bool | None = None
     ) -> Controller:
-        """`learn` reaches a controller that has this parameter."""
+        """`learn` reaches a controller that has this parameter. False also stops one that lacks it."""
         plugin = self.plugin
         if learn is not None and self.takes("learn"):
             plugin = plugin | {"learn": learn}
@@ -41,6 +42,8 @@ class Learner:
         controller.coding = controller.coding or self.coding
         if self.state is not None:
             give_state(controller, self.state, "the policy")
+        if learn is False and self.state and not self.takes("learn"):
+            freeze(controller)
         return controller
 
     def parameters(self) -> list[str]:
@@ -60,7 +63,7 @@ class Learner:
         """With the settings that are its own, and the rest, which are the task's."""
         learner, task, parameters = Learner(dict(self.plugin), self.coding, self.state), {}, self.parameters()
         for setting, value in settings.items():
-            owner, _, key = setting.rpartition(".")
+            (owner, _, key), value = setting.rpartition("."), plain(value)
             if key in TASK_KEYS and owner in ("", "task"):
                 task[key] = value
             elif key in parameters and owner in ("", "learner"):
@@ -78,15 +81,11 @@ class Learner:
         controller = self.build(0)
         if not controller.strides and self.plugin["use"] in CONTROLLERS.built_in.keys() - {"random"}:
             raise InputError(f"{label(self.plugin)} drives wheels, but an animat returns Stride(direction)")
-        needs = {label(self.plugin): controller.needs}
+        setup.check_needs(label(self.plugin), controller.needs)
         if controller.coding is not None:
             with under("coding"):
-                needs[f"the coding {label(controller.coding)}"] = CODINGS.build(controller.coding).needs
-        offered = {"tick", "compass", "timed_out", *setup.offers()}
-        for who, senses in needs.items():
-            if lacking := sorted(set(senses) - offered):
-                gives = ", ".join(setup.offers())
-                raise InputError(f"{who} needs {', '.join(lacking)}, but {setup.name} gives only {gives}")
+                needs = CODINGS.build(controller.coding).needs
+            setup.check_needs(f"the coding {label(controller.coding)}", needs)
 
 
 @dataclass
@@ -101,7 +100,7 @@ def plan_training(
 ) -> Plan:
     """A setting that is a key of task files goes to the task, and any other to the learner."""
     if not isinstance(learner, Learner):
-        name, parameters = split(learner)
+        name, parameters = split(plain(learner))
         if is_policy(name):
             raise InputError(f"{label(name)} is a policy, not a learner; go on from it with --from")
         learner = Learner({"use": name, **parameters})
@@ -110,13 +109,29 @@ def plan_training(
     defaults = _defaults(learner, setup)
     with under("trials"):
         trials = convert(
-            defaults["trials"] if trials is None else trials, Annotated[int, Meta(ge=0, le=10**9)]
+            defaults["trials"] if trials is None else plain(trials), Annotated[int, Meta(ge=0, le=10**9)]
         )
     if not learner.state:
         own = {key: value for key, value in defaults.items() if key != "trials" and key not in learner.plugin}
         learner, _ = learner.changed({} if learner.coding else own)
     learner.check(setup)
     return Plan(setup, learner, trials)
+
+
+def plain(value: Any) -> Any:
+    """A Python caller's value as a file would give it: NumPy's as Python's, and a class by its name."""
+    if isinstance(value, Controller | Coding):
+        raise InputError(f"give the class {type(value).__name__} itself, and its parameters as keywords")
+    if isinstance(value, type):
+        return f"{value.__module__}:{value.__name__}"
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def checked_seed(seed: Any) -> int:
+    with under("seed"):
+        return convert(plain(seed), Count)
 
 
 def _defaults(learner: Learner, setup: Setup) -> dict[str, Any]:

@@ -10,14 +10,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete
 
 from ...bus.lean import lean
+from ...bus.plugins import label
 from ...bus.robot import DIRECTIONS, Senses
 from ...bus.scenario import BODIES, EngineName, Plugin
 from ...bus.streams import new_stream
 from ...bus.topics import Goal
 from ...controllers.animats.coder import Coder, code
 from ...controllers.animats.codings import BuiltInCoding
-from ...controllers.base import Controller
-from ...controllers.catalogue import CODINGS, check_senses
+from ...controllers.catalogue import CODINGS
 from ...controllers.outside import ANIMAT_VIEW, direction_of, observation_of
 from ...controllers.strider import Strider
 from ...world.animats.arena import (
@@ -62,8 +62,8 @@ class AnimatEnv(Env):
     ) -> None:
         self.setup, self.render_mode = load_setup(task, **changes), checked_mode(render_mode)
         self.coding = coding or training_defaults(self.setup)["coding"]
-        check_senses(Controller(), self.coding, self.setup.offers())
         self._coding = CODINGS.build(self.coding)
+        self.setup.check_needs(f"the coding {label(self.coding)}", self._coding.needs)
         self._coding.start()
         self._world = None if engine == "kinematic" else _wheeled_world(self.setup, engine)
         self._radius = BODIES[WHEELED].radius if self._world else 0.0

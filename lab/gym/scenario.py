@@ -63,6 +63,7 @@ class ScenarioEnv(ParallelEnv):
         render_mode: str | None = None,
     ) -> None:
         self.scenario = scenario = as_scenario(scenario)
+        agents, observes = ([names] if isinstance(names, str) else names for names in (agents, observes))
         self.reward, self.max_cycles, self.render_mode = reward, max_cycles, checked_mode(render_mode)
         self.possible_agents, self.agents = robots_named(scenario, agents or list(scenario.robots)), []
         for event in scenario.events:

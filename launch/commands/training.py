@@ -31,7 +31,7 @@ def train(
     seed: Seed = 0,
     learner: Annotated[
         str | None,
-        Option(help="thesis (the default), replay, random, or any controller such as FILE.py:Class."),
+        Option(help="thesis (the default), replay, memory, random, or any controller such as FILE.py:Class."),
     ] = None,
     settings: Settings = None,
     start: Annotated[Path | None, Option("--from", metavar="POLICY", help="Go on from this policy.")] = None,
@@ -73,6 +73,8 @@ def train(
             kept.write_bytes(out.read_bytes())
             tell(f"The earlier {out} is kept as {kept}")
         animat.save(out)
+    elif plan.trials:
+        tell("No policy is saved: the learner has no get_state() that gives what it has learned.")
     result = {
         "task": plan.setup.name, "learner": animat.plugin, "seed": seed, "trials": plan.trials,
         "steps": animat.steps, "steps_per_second": animat.steps_per_second,
@@ -151,6 +153,8 @@ def _check_writable(out: Path | None) -> None:
     """Before training, so that its result is not lost."""
     if out and out.is_dir():
         raise InputError(f"--out: {out} is a folder; name a file")
+    if out and out.suffix.lower() in (".py", ".yaml", ".yml"):
+        raise InputError(f"--out: {out} would be read as code or a task; name a file such as {out.stem}.npz")
     folder = next(filter(Path.exists, out.absolute().parents)) if out else Path.cwd()
     try:
         tempfile.TemporaryFile(dir=folder).close()
@@ -165,8 +169,6 @@ def _changes(settings: list[str] | None, **options: Any) -> dict[str, Any]:
 
     given = {key: value for key, value in options.items() if value is not None}
     changes = anchored(given | parse_settings(settings), os.curdir)
-    if not isinstance(changes.get("seed", 0), int):
-        raise InputError("expected a whole number", ("seed",))
     for key in changes.keys() & {"task", "learner", "engine", "paths", "progress", "subject"}:
         raise InputError(f"--set cannot change '{key}'; see --help")
     return changes

@@ -129,7 +129,7 @@ def test_a_picture_shows_the_goal_with_y_up():
     [
         (lambda: AnimatEnv("gerbil-4"), "did you mean"),
         (lambda: AnimatEnv(engine="bullet"), "pybullet"),
-        (lambda: AnimatEnv(coding="rectified"), "vision"),
+        (lambda: AnimatEnv(coding="rectified"), "rectified needs vision, but gerbil-3 gives only"),
         (lambda: RobotEnv(crowd("kinematic")), "which robot"),
         (lambda: ScenarioEnv(crowd("kinematic"), observes=["compass"]), "sense to observe"),
         (lambda: ScenarioEnv("braitenberg"), "load_scenario"),
@@ -152,3 +152,8 @@ def test_mistakes_are_named(mistake, message):
 def started(env):
     env.reset()
     return env
+
+
+def test_one_name_needs_no_list():
+    env = ScenarioEnv(crowd("kinematic"), agents="omni", observes="proximity")
+    assert env.observes == {"omni": ("proximity",)}

@@ -1,6 +1,9 @@
+import sys
+
 import numpy as np
 import pytest
 from mobots.bus.errors import InputError, MobotsError
+from mobots.controllers import Controller, Stride
 from mobots.controllers.policy import Policy
 from mobots.lab.loop import Loop
 from mobots.lab.training import Animat, evaluate, train
@@ -184,3 +187,74 @@ def test_a_damaged_policy_is_refused_by_name(gerbil, tmp_path, damage):
     policy.save(tmp_path / "hurt.npz")
     with pytest.raises(InputError, match="hurt.npz"):
         evaluate(tmp_path / "hurt.npz")
+
+
+class Heedless(Controller):
+    """It has no parameter `learn`. From its fourth trial on it would go east, straight to the goal."""
+
+    def start(self):
+        self.log = sys.stderr  # cannot be copied
+        self.seen = getattr(self, "given", {"trials": set()})
+
+    def act(self, senses):
+        self.seen["trials"].add((senses.trial, senses.reward))
+        return Stride(0 if len(self.seen["trials"]) > 3 else 7)
+
+
+class Saved(Heedless):
+    def get_state(self):
+        return {"trials": sorted(self.seen["trials"])}
+
+    def set_state(self, state):
+        self.given = {"trials": set(map(tuple, state["trials"]))}
+
+
+@pytest.mark.parametrize("learner", [Heedless, Saved])
+def test_a_learner_without_a_switch_keeps_what_it_learned_and_learns_nothing_in_tests(learner):
+    task = {"landmarks": [[0, 1]], "goal": [0, 0], "start": [-0.25, 0], "max_steps": 2}
+    assert train(task, learner, trials=1).performance < 0.01
+    assert train(task, learner, trials=5).performance == 1
+
+
+class Starts(Saved):
+    def act(self, senses):
+        self.seen["trials"].add(tuple(senses.landmarks))
+        return Stride(0)
+
+
+def test_going_on_brings_new_trials():
+    first = train("gerbil-3", Starts, 5, max_steps=1)
+    second = train("gerbil-3", trials=5, start=first, max_steps=1)
+    assert (len(first.learner.state["trials"]), len(second.learner.state["trials"])) == (6, 12)
+
+
+def test_numpy_values_count_as_pythons(tmp_path):
+    animat = train(
+        "gerbil-3", trials=np.int64(20), seed=np.int64(3), hidden=np.int64(2), rate=np.float64(0.1)
+    )
+    assert animat.curve == train("gerbil-3", trials=20, seed=3, hidden=2, rate=0.1).curve
+    animat.save(tmp_path / "a.npz")
+    assert (
+        evaluate(tmp_path / "a.npz", seed=np.int64(3), trials=np.int64(1000)).performance
+        == animat.performance
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"seed": "a"}, "whole number"),
+        ({"probe": True}, "as a probe"),
+        ({"learner": Heedless()}, "the class"),
+    ],
+)
+def test_senseless_training_is_refused(options, words):
+    with pytest.raises(InputError, match=words):
+        train("gerbil-3", trials=1, **options)
+
+
+def test_a_state_that_is_not_data_is_blamed_on_its_learner(tmp_path):
+    animat = train("gerbil-3", Saved, trials=1, max_steps=1)
+    animat.learner.state = {"q": {(1, 2): 0.5}}
+    with pytest.raises(InputError, match="Saved.get_state"):
+        animat.save(tmp_path / "q.npz")

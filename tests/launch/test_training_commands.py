@@ -44,6 +44,7 @@ def test_bad_options_exit_with_2_and_name_the_cause(mobots, tmp_path):
     assert "drives wheels" in mobots("train", "angle", "--learner", "braitenberg", code=2).stderr
     assert "such as 0.1, or coarse" in mobots("train", "angle", "--noise", "0,1", code=2).stderr
     assert "is a folder" in mobots("train", "angle", "--out", ".", code=2).stderr
+    assert "such as task.npz" in mobots("train", "angle", "--out", "task.yaml", code=2).stderr
     assert list(tmp_path.iterdir()) == []
 
 

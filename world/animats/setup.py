@@ -78,6 +78,11 @@ class Setup(Record):
         """The fields of Senses that an animat gets."""
         return (self.sense, "reward", "trial", *["goal"] * (len(self.angles) > 1))
 
+    def check_needs(self, who: str, senses: tuple[str, ...]) -> None:
+        if lacking := sorted(set(senses) - {"tick", "compass", "timed_out", *self.offers()}):
+            gives = ", ".join(self.offers())
+            raise InputError(f"{who} needs {', '.join(lacking)}, but {self.name} gives only {gives}")
+
     def as_data(self) -> dict[str, Any]:
         return msgspec.json.decode(msgspec.json.encode(self))
 
