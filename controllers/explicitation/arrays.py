@@ -51,8 +51,8 @@ def explicitate(data: ArrayLike, block: int | None = None, settings: Settings | 
     number of consecutive rows to present together. `settings` are in shares of each column's span.
     """
     table = _table(data)
-    if block is not None and not 1 <= block <= len(table):
-        raise InputError(f"block must be between 1 and the {len(table)} rows, got {block}")
+    if block is not None and not (isinstance(block, int | np.integer) and 1 <= block <= len(table)):
+        raise InputError(f"block must be a whole number from 1 to the {len(table)} rows, got {block}")
     low, span = table.min(axis=0), np.ptp(table, axis=0)
     span[span == 0] = 1
     rows = (table - low) / span

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...bus.errors import InputError
+
 SIGNIFICANT = 0.2
 DEVIATION = 1.25  # the standard deviation of a normal variable, in mean absolute deviations
 
@@ -20,6 +22,11 @@ class Settings:
     quiet: float = 0.0  # a cue is at least this far from zero
     cues: int | None = None  # how many steady inputs, largest first, a node must match; None for all
     significance: bool = True  # False gives plain competitive learning, in which every weight counts
+
+    def __post_init__(self) -> None:
+        for name in ("resolution", "floor", "steady", "cues"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise InputError(f"{name} must be above 0, got {value}")
 
 
 GROUPING = Settings(resolution=0.3, floor=0.3, cues=1)

@@ -143,9 +143,14 @@ class Network:
 
     def get_state(self) -> LearnedState:
         subnets = {"first": self.first, "second": self.open}
-        return {f"{name}.{key}": getattr(subnets[name], key).copy() for name in subnets for key in ARRAYS}
+        arrays = {f"{name}.{key}": getattr(subnets[name], key).copy() for name in subnets for key in ARRAYS}
+        return {**arrays, "without": sorted(self.without)}
 
     def set_state(self, state: LearnedState) -> None:
+        if "first.weights" not in state:
+            raise ValueError("it is not an imitator's")
+        if (learned := state.get("without", [])) != sorted(self.without):
+            raise ValueError(f"it was learned with without={learned}, not {sorted(self.without)}; train anew")
         self.second = None
         for name in ("first", "second"):
             weights, errors, wins, groups = (np.asarray(state[f"{name}.{key}"], float) for key in ARRAYS)

@@ -86,11 +86,17 @@ def test_consolidating_merges_duplicates_and_deletes_rare_nodes():
         ([[1, np.nan]], None, r"\[0, 1\]"),
         ([["a"]], None, "numbers"),
         ([[1]], 2, "block"),
+        ([[1], [2]], 1.5, "whole number"),
     ],
 )
 def test_bad_data_is_refused(data, block, message):
     with pytest.raises(InputError, match=message):
         explicitate(data, block)
+
+
+def test_a_setting_of_zero_is_refused():
+    with pytest.raises(InputError, match="floor must be above 0"):
+        Settings(floor=0)
 
 
 def test_the_six_examples_become_predictable_only_once_recoded():

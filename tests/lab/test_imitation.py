@@ -151,3 +151,10 @@ def test_a_learner_with_other_rays_is_refused():
 def test_runs_without_a_replay_count_against_the_summary():
     summary = summarise([Trial([0.1, math.inf], True), Trial([0.3, 0.5], False)])
     assert summary == {"runs": 4, "median": 0.4, "passed": 0.5, "lost": 0.25, "structure": 0.5}
+
+
+def test_an_ablation_refuses_a_state_that_was_learned_whole(state):
+    with pytest.raises(ValueError, match="train anew"):
+        build_controller({"use": "imitator", "without": ["grouping"]}).set_state(state)
+    with pytest.raises(ValueError, match="not an imitator's"):
+        build_controller("imitator").set_state({"filter": np.zeros(3)})

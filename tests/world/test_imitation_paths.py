@@ -79,6 +79,9 @@ def test_files_as_people_save_them(file, content):
         ("0,0.5\n1,nan", r"csv:2: .* for y, got 'nan'"),
         ("0,O.5\n1,0.5\n2,0.5", r"csv:1: .* for y"),
         ("x,y\n#DIV/0!,0.5\n1,0.5\n2,0.5", r"csv:2: .*#DIV/0!"),
+        ("(0, 0.5)\n(1, 0.5)", r"csv:1: .* for x, got '\(0'"),
+        ("0m,0.5m\n1,0.5\n2,0.5", r"csv:1: .* for x, got '0m'"),
+        ("0,0\n1,0\n1,1", "task.fit=true"),
         ("0,5,0,5\n1,5,0,5", "decimal commas"),
         ("x (cm),y (cm)\n0,50\n100,50", "must be in metres"),
         ("x,y\n0,0.5\n1,0.5".encode("utf-16"), "UTF-8"),
@@ -98,3 +101,12 @@ def test_bad_files_are_refused_with_the_cause(file, content, message):
 def test_a_wrong_name_is_refused(path, message):
     with pytest.raises(InputError, match=message):
         build_task({"use": "imitation", "path": path})
+
+
+@pytest.mark.parametrize(
+    ("content", "points"),
+    [("0,0\n100,0\n100,100", [0.35j, 0.5 + 0.35j, 0.5 + 0.85j]), ("5,5\n4,5", [0.6j, -1 + 0.6j])],
+)
+def test_a_drawing_is_moved_and_shrunk_to_fit(file, content, points):
+    task = build_task({"use": "imitation", "path": str(file(content)), "fit": True})
+    assert task.points == pytest.approx(points)

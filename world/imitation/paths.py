@@ -10,6 +10,7 @@ from ...bus.errors import InputError
 NEAR, FAR = 0.3, 0.9  # metres between the robots' centres
 SLACK = 0.01  # for rounded figures, and the chords of a circle
 MAX_LENGTH = 100.0  # metres, with the way from the learner to the start
+FITTED = 1.5 + 0.5j  # the largest width and height of a fitted path
 GREETING = 0.6  # the facilitator first shows itself no farther off than this
 
 _TURN = [math.tau * step / 120 for step in range(121)]
@@ -41,6 +42,14 @@ def random_path(seed: int) -> list[complex]:
             return (path if rng.random() < 0.5 else path.conj()).tolist()
 
 
+def fitted(path: Sequence[complex]) -> list[complex]:
+    """The same shape, shrunk if need be, in the middle of the learner's left strip and starting abreast."""
+    xs, ys = [point.real for point in path], [point.imag for point in path]
+    scale = 1 / max(1, (max(xs) - min(xs)) / FITTED.real, (max(ys) - min(ys)) / FITTED.imag)
+    anchor = complex(xs[0], (min(ys) + max(ys)) / 2)
+    return [(point - anchor) * scale + (NEAR + FAR) / 2 * 1j for point in path]
+
+
 def needs_turning(path: Sequence[complex], lines: Sequence[int] = ()) -> bool:
     """False for a path beside the learner and True for one round it. Any other is refused.
 
@@ -61,7 +70,7 @@ def needs_turning(path: Sequence[complex], lines: Sequence[int] = ()) -> bool:
     raise InputError(
         f"{fault} cannot be tracked. The learner starts at (0, 0) facing +x, and the whole path must lie "
         f"on its left (y from {NEAR} to {FAR} metres), on its right (y from -{FAR} to -{NEAR}), "
-        f"or round it ({NEAR} to {FAR} from the origin)"
+        f"or round it ({NEAR} to {FAR} from the origin). Set task.fit=true to have it moved and shrunk to fit"
     )
 
 

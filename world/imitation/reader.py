@@ -10,6 +10,7 @@ from ...bus.errors import InputError
 MAX_BYTES = 10_000_000
 _AXIS = re.compile(r"(?:pos(?:ition)?[ _.]?)?([xy])(?:[ _(\[/]+(?:in )?([a-z]+)[)\]]?)?")  # x, X (m), pos_x
 _COMMENT = re.compile(r"^#(?![A-Z][A-Z/0]+[!?]?(?:[,;\t]|$)|#+[,;\t])#*")  # not a spreadsheet's #DIV/0!
+_NUMBER_FIRST = re.compile(r"[-+(\[.]*\d(?!\d*(?:st|nd|rd|th)\b)")
 _METRES = (None, "m", "metres", "meters", "pos", "position", "coord", "coordinate")
 
 
@@ -19,7 +20,7 @@ def read_path(file: Path) -> tuple[list[complex], list[int]]:
     columns, width = (0, 1), 2
     header = next((i for i, (_, cells) in enumerate(rows) if _axes(cells)), None)
     if header is None:  # skip titles, and a header with other names
-        first = next((i for i, (_, cells) in enumerate(rows) if any(map(_is_number, cells))), len(rows))
+        first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), len(rows))
         rows = rows[first:]
         margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
         columns, width = (margin, margin + 1), margin + 2
@@ -80,6 +81,11 @@ def _axes(cells: list[str]) -> dict[str, tuple[int, str | None]]:
     matches = [(i, _AXIS.fullmatch(cell.lower())) for i, cell in enumerate(cells)]
     found = {match[1]: (i, match[2]) for i, match in reversed(matches) if match}
     return found if len(found) == 2 else {}
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Also a row such as `(0, 0.5)` or `0m,0.5m`, which must be blamed rather than skipped as a title."""
+    return any(map(_is_number, cells)) or sum(bool(_NUMBER_FIRST.match(cell)) for cell in cells) > 1
 
 
 def _are_units(cells: list[str], columns: tuple[int, int]) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Meta
 from ...bus.errors import InputError, under, unknown
 from ...bus.scenario import Count, Scenario
 from ..task import Referee, Task
-from .paths import MAX_LENGTH, SHAPES, length, needs_turning
+from .paths import MAX_LENGTH, SHAPES, fitted, length, needs_turning
 from .reader import read_path
 
 if TYPE_CHECKING:
@@ -25,13 +25,14 @@ class Imitation(Task):
     def __init__(
         self,
         path: str = "random",
+        fit: bool = False,
         path_seed: Count | None = None,
         speed: Annotated[float, Meta(ge=0.002, le=0.5)] = 0.02,
         stages: Annotated[tuple[Literal[0, 1, 2], ...], Meta(max_length=10)] = (0, 1, 2),
     ) -> None:
         self.path_seed, self.speed, self.stages = path_seed, speed, stages
         with under("path"):
-            self.points = None if path.lower() == "random" else _points(path)
+            self.points = None if path.lower() == "random" else _points(path, fit)
         self.reach = max(map(abs, self.points or [2.0]))
 
     def world_defaults(self) -> dict[str, Any]:
@@ -62,13 +63,14 @@ class Imitation(Task):
         return ImitationReferee(self, simulation)
 
 
-def _points(path: str) -> list[complex]:
+def _points(path: str, fit: bool) -> list[complex]:
     if path.lower() in SHAPES:
         return SHAPES[path.lower()]
     file = Path(path).expanduser()
     if not file.suffix and len(file.parts) < 2:
         raise unknown("path", path, [*SHAPES, "random", "FILE.csv"])
     points, lines = read_path(file)
+    points = fitted(points) if fit else points
     needs_turning(points, lines)
     if (metres := length([0j, *points])) > MAX_LENGTH:
         raise InputError(
