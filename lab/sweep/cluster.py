@@ -85,7 +85,7 @@ def _client(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     import dask.config
     from dask.system import CPU_COUNT
     from distributed import Client, Scheduler, SpecCluster, Worker
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
     from distributed.comm.inproc import global_manager
 
     if scheduler is not None:

@@ -32,7 +32,8 @@ def run_sweep(
     out = Path(out or Path("sweeps", document.path.stem if document else "sweep"))
     located = document.located if document else nullcontext
     with located():
-        sweep = read_sweep(document.data if document else source, folder)
+        data: Any = document.data if document else source
+        sweep = read_sweep(data, folder)
         if sweep.train is not None:
             _measure(sweep, ["performance", "steps", *sweep.tests])
         grid = [Condition(settings, {}) for settings in sweep.conditions()]

@@ -21,6 +21,7 @@ def wired(task, taps, **settings):
     for offset, weight in taps.items():
         weights[0, 0, 15 + offset] = weight
     plan.learner.state = {"filter": weights, "bias": [-1.0], "receptors": 60 if "gerbil" in task else 120}
+    plan.learner.state |= {"compass": [[]], "goal": [[]], "output": [], "output_bias": []}
     return Animat(plan.learner, plan.setup)
 
 
