@@ -30,7 +30,8 @@ def plot_learning_curve(
     curve = np.reshape(animat.curve if isinstance(animat, Animat) else animat, (-1, 2))
     ax.plot(*curve.T, label=label, **{"marker": "." if len(curve) < 20 else "", **style})
     ax.set(xlabel="trials", ylabel="performance", ylim=(0, 1.02))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.locator_params("x", nbins=5, integer=True)
     if label:
         add_legend(ax)
     return ax

@@ -1,22 +1,27 @@
 """The part of a run's report for the animats' tasks: scores, learning curves, paths and search."""
 
+import math
 from array import array
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from ...bus.errors import InputError
+from ...bus.paths import anchored
 from ...bus.plugins import split
 from ...bus.recording import Recording
+from ...bus.robot import DIRECTIONS, STRIDE, Command, Stride
 from ...bus.topics import Note, Scene
 from ...controllers.catalogue import CONTROLLERS
 from ...controllers.policy import Policy
+from ...world.catalogue import build_task
 from ..analysis import plot_learning_curve, plot_search
 from ..analysis.drawing import draw_arena, draw_paths
 from ..probes import Search, probe
-from ..training import Animat
+from ..training import Animat, plan_test
 from .digest import Digest, Sections
 from .page import Page
 from .panels import name_map, new_panels
@@ -57,21 +62,22 @@ class AnimatSections(Sections):
         self._scores(page, digest.result.get("metrics"))
         self._curves(page, animats)
         if len(digest.paths) > 1 and self.names:
-            scenes = [
-                self.scenes.get(n) or digest.scenes.get(n) or digest.scenes.get(None) for n in self.names
-            ]
-            self._paths(page, [scene or Scene(0, []) for scene in scenes])
-            self._searches(page, digest, animats, [scene or Scene(0, []) for scene in scenes])
+            known = digest.scenes | self.scenes
+            scenes = [known.get(name) or known.get(None) or Scene(0, []) for name in self.names]
+            self._paths(page, scenes)
+            self._searches(page, digest, animats, scenes)
         if more := len(self.recording.names) - len(self.names):
             page.paragraph(f"The figures leave out {more:,} more robots.")
 
     def _trained(self, name: str) -> Animat | None:
-        """The policy that a robot started from, if the run's folder has it and its learner is one of ours."""
+        """A robot's first policy, in this run's task, if the folder has it and its learner is one of ours."""
         robot, folder = self.recording.scenario.roster()[name], self.recording.folder.resolve()
         path = (folder / split(robot.controller)[0]).resolve()
         with suppress(InputError):
             if path.is_relative_to(folder) and split(Policy.load(path).controller)[0] in CONTROLLERS.built_in:
-                return animat if (animat := Animat.load(path)).task else None
+                task: Any = build_task(anchored(self.recording.scenario.task, folder))
+                animat = Animat.load(path)
+                return replace(animat, task=plan_test(animat, task.setup).setup)
         return None
 
     def _scores(self, page: Page, metrics: Any) -> None:
@@ -93,9 +99,9 @@ class AnimatSections(Sections):
 
     def _curves(self, page: Page, animats: dict[str, Animat]) -> None:
         before = {name: animat.curve for name, animat in animats.items() if animat.curve}
-        during = {
-            name: _curve(s) for name, s in self.scores.items() if len(s) > (100 if name in before else 1)
-        }
+        roster = self.recording.scenario.roster()
+        frozen = {name for name in before if not split(roster[name].controller)[1].get("learn")}
+        during = {name: _curve(s) for name, s in self.scores.items() if len(s) > 1 and name not in frozen}
         shown = {title: curves for title, curves in (("Training", before), ("This run", during)) if curves}
         if not shown:
             return
@@ -112,11 +118,17 @@ class AnimatSections(Sections):
             starts[-1] if len(starts) > DRAWN_TRIALS else DRAWN_TICKS for starts in self.starts.values()
         )
         states = islice(Recording(self.recording.path).messages("state"), min(last, DRAWN_TICKS))
-        places = np.array([state.poses[: len(self.names)] for state in states])[..., :2]
+        count = len(self.names)
+        moves = [(state.poses[:count], [*map(_stride, state.commands[:count])]) for state in states]
+        places, strides = np.array([poses for poses, _ in moves])[..., :2], np.array([s for _, s in moves])
         figure, panels = new_panels(len(self.names))
         for index, (name, ax, scene) in enumerate(zip(self.names, panels, scenes, strict=True)):
             spans = islice(pairwise([*self.starts[name], len(places)]), DRAWN_TRIALS)
-            paths = [path for start, end in spans if len(path := places[start:end, index])]
+            paths = [  # a trial's last stride ends unrecorded: the next pose is the next start
+                np.vstack([places[start:end, index], places[end - 1, index] + strides[end - 1, index]])
+                for start, end in spans
+                if start < end <= len(places)
+            ]
             goals = [] if name in self.varied else scene.goals
             draw_arena(ax, self.recording.scenario.world.radius, scene.cylinders, goals)
             draw_paths(ax, paths)
@@ -131,23 +143,26 @@ class AnimatSections(Sections):
     def _searches(self, page: Page, digest: Digest, animats: dict[str, Animat], scenes: list[Scene]) -> None:
         figure, panels = new_panels(len(self.names))
         for index, (name, ax, scene) in enumerate(zip(self.names, panels, scenes, strict=True)):
-            rings = (
-                any(goal.inner for goal in scene.goals)
-                or name in animats
-                and bool(animats[name].setup.angles)
-            )
-            recorded = Search(
-                digest.paths[None, :, index, :2], scene.cylinders, self.recording.scenario.world.radius
-            )
-            plot_search(
-                probe(animats[name], walks=100) if name in animats else recorded, ax, shares=not rings
-            )
+            if name in animats:
+                search = probe(animats[name], walks=100)
+            else:
+                radius = self.recording.scenario.world.radius
+                search = Search(digest.paths[None, :, index, :2], scene.cylinders, radius)
+            centres = [cylinder[:2] for cylinder in scene.cylinders]
+            plot_search(search, ax, shares=not any((goal.x, goal.y) in centres for goal in scene.goals))
             name_map(ax, name + (": probe" if name in animats else ": this run"))
         page.heading("Search")
         probed = (
             " A probe is 100 walks of 50 strides by the trained policy, as a point, with the goal taken away."
         )
         page.figure(figure, "Where the time was spent." + (probed if animats else ""))
+
+
+def _stride(command: Command) -> tuple[float, float]:
+    if not isinstance(command, Stride):
+        return 0.0, 0.0
+    bearing = math.tau * command.direction / DIRECTIONS
+    return STRIDE * math.cos(bearing), STRIDE * math.sin(bearing)
 
 
 def _curve(scores: "array[float]") -> list[tuple[int, float]]:

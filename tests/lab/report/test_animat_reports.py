@@ -1,5 +1,7 @@
+import math
 import shutil
 
+import numpy as np
 import pytest
 from mobots.bus.recording import Recording
 from mobots.lab.report.page import Page
@@ -23,8 +25,9 @@ def drawn(monkeypatch):
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("animats")
     train("gerbil-3", trials=2000).save(folder / "a.npz")
+    (folder / "moved.yaml").write_text("landmarks: [[0.54, 0.2], [-0.14, 0.2], [0.2, -0.4]]\ngoal: [0.2, 0]")
     (folder / "s.yaml").write_text(
-        "task: gerbil-3\nticks: 900\nworld: {engine: kinematic}\n"
+        "task: moved.yaml\nticks: 900\nworld: {engine: kinematic}\n"
         "robots: {trained: {controller: a.npz}, '<i>voter': {controller: vector-voting}}"
     )
     run_scenario(folder / "s.yaml", out=folder / "run")
@@ -37,7 +40,10 @@ def test_a_run_shows_curves_separate_trials_and_search(recorded, drawn):
     assert drawn["Training"].lines[0].get_xdata()[-1] == 2000
     notes = [n.values for n in Recording(recorded).messages("notes") if n.robot == "trained"]
     paths = drawn["trained"].collections[0].get_paths()
-    assert [len(path.vertices) for path in paths] == [note["steps"] for note in notes[:20]]
+    assert [len(path.vertices) for path in paths] == [note["steps"] + 1 for note in notes[:20]]
+    assert all(math.dist(path.vertices[-1], (0.2, 0)) <= 0.1 for path in paths)
+    heat = drawn["trained: probe"].images[0].get_array()  # as [y, x], in bins of 2 cm from -1.28 m
+    assert np.unravel_index(heat.argmax(), heat.shape) == pytest.approx((64, 74), abs=4)
     assert {"This run", "trained: probe", "<i>voter: this run"} <= set(drawn)
 
 
