@@ -7,9 +7,11 @@ import msgspec
 
 from ..bus.errors import InputError, under
 from ..bus.files import file_name
-from ..bus.plugins import is_users_code, split
+from ..bus.plugins import is_users_code, label, split
 from ..bus.scenario import Count, Plugin, Robot, Scenario
 from ..bus.validation import convert
+from ..controllers.base import Controller
+from ..controllers.catalogue import CONTROLLERS
 from ..lab.reproduce.figures import RANDOM, Cell, published
 from ..lab.training_plan import Plan, plan_training
 from ..world.animats.setup import PRESETS, Setup, load_setup
@@ -69,6 +71,8 @@ def _plan(robot: Robot, setup: Setup) -> Plan:
     learner = options.learner or ("thesis" if robot.controller == "stop" else robot.controller)
     plan = plan_training(options.task or setup, learner, options.trials, **settings)
     plan.learner.check(setup)
+    if plan.trials and CONTROLLERS.find(plan.learner.plugin["use"]).get_state is Controller.get_state:
+        raise InputError(f"{label(learner)} needs get_state and set_state, or the run would get it untrained")
     return plan
 
 

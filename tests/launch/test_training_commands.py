@@ -76,3 +76,9 @@ def test_wrong_training_is_refused_with_its_key(setting, value, key):
     with pytest.raises(InputError) as caught:
         training_plans(load_scenario("approach", {setting: value}).scenario)
     assert caught.value.key == key
+
+
+def test_training_that_could_not_reach_the_run_is_refused():
+    file = load_scenario("gerbil", {"robots.vector-direct.train": {"learner": "random", "trials": 5}})
+    with pytest.raises(InputError, match="needs get_state"):
+        training_plans(file.scenario)
