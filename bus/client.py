@@ -33,7 +33,7 @@ class Client:
         while True:
             try:
                 self.run = run if isinstance(run, LiveRun) else find(run)
-                if wait and self.status()["state"] == "starting":
+                if wait and self.status()["state"] in ("training", "starting"):
                     raise MobotsError(f"the run '{self.run.name}' is still starting")
                 return
             except MobotsError as error:

@@ -55,6 +55,13 @@ class Fault(Message):
     text: str
 
 
+class Saving(Message):
+    """A host that is saving learned state is not hung."""
+
+    sender: Address
+    now: bool
+
+
 class Refused(Message):
     sender: Address
     reason: str
@@ -130,6 +137,8 @@ class Release(Message):
 
 
 class Released(Message):
+    """From a host that has saved these robots. The launcher sends it, with none, for a host that has died."""
+
     sender: Address
     robots: list[str]
 

@@ -6,7 +6,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -115,7 +115,8 @@ def _as_declared(value: Any, parameter: inspect.Parameter) -> Any:
     if kind is parameter.empty or isinstance(kind, str):
         numeric = type(parameter.default) in (int, float) and not isinstance(value, int)
         kind = float if numeric else Any
-    value = convert(value, kind)
+    with suppress(TypeError):  # an annotation that msgspec cannot check, such as list | tuple
+        value = convert(value, kind)
     if isinstance(value, Path) and not value.exists():
         raise InputError(f"no such file: {value}")
     return value
@@ -164,7 +165,8 @@ def _import_file(path: Path) -> Any:
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        sys.path.append(str(path.parent))  # so that the file can import its neighbours
+        # Its neighbours come after what is installed, but before the working folder's modules.
+        sys.path.insert(len(sys.path) - (sys.path[-1] == str(Path.cwd())), str(path.parent))
         try:
             # Not through the bytecode cache, which misses a second edit within one second.
             exec(compile(path.read_bytes(), path, "exec"), vars(module))

@@ -17,13 +17,13 @@ LINGER_MS = 1000
 UNLIMITED = 0
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy arrays and numbers
         return value.tolist()
     raise TypeError(f"cannot send a {type(value).__name__}; use numbers, text, lists, dicts or arrays")
 
 
-encode = msgspec.msgpack.Encoder(enc_hook=_plain).encode
+encode = msgspec.msgpack.Encoder(enc_hook=plain).encode
 
 
 class Post:

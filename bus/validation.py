@@ -17,19 +17,23 @@ T = TypeVar("T")
 def convert(data: Any, kind: type[T] | Any) -> T:
     """`data` as a `kind`, or an InputError with the key and, for a name, the nearest valid one."""
     try:
-        return msgspec.convert(data, kind, dec_hook=_path)
+        return msgspec.convert(data, kind, dec_hook=_custom, str_keys=True)
     except msgspec.ValidationError:
         _explain(data, inspect.type_info(kind))
     try:
-        return msgspec.convert(data, kind, dec_hook=_path)
+        return msgspec.convert(data, kind, dec_hook=_custom, str_keys=True)
     except msgspec.ValidationError as error:
         message, _, where = str(error).partition(" - at `")
         raise _worded(message, data, where) from None
 
 
-def _path(kind: type, value: Any) -> Any:
+def _custom(kind: type, value: Any) -> Any:
     if kind is Path and isinstance(value, str | Path):
         return Path(value)
+    if kind.__name__ == "ndarray":
+        import numpy as np
+
+        return np.asarray(value)
     raise TypeError(f"Expected `{kind.__name__}`, got `{type(value).__name__}`")
 
 
@@ -50,7 +54,7 @@ def _explain(data: Any, kind: inspect.Type) -> None:
                 with under(name):
                     _explain(value, types[name])
             try:
-                msgspec.convert(data, record, dec_hook=_path)
+                msgspec.convert(data, record, dec_hook=_custom, str_keys=True)
             except msgspec.ValidationError as error:
                 message, _, where = str(error).partition(" - at `")
                 raise _worded(message, data, where) from None

@@ -9,7 +9,9 @@ from ..bus.scenario import BODIES, Body, Plugin, Proximity
 if TYPE_CHECKING:
     import numpy as np
 
-LearnedState = dict[str, Any]  # each value is a NumPy array, or plain JSON data
+LearnedState = dict[Any, Any]  # NumPy arrays, numbers and text, nested in dicts, lists, tuples and sets
+    str, Any
+]  # NumPy arrays, numbers and text, in any nesting of dicts, lists, tuples and sets
 
 
 class Controller:
@@ -60,7 +62,7 @@ class Controller:
 
     def say(self, text: str) -> None:
         """Tell the user something, on the terminal and in the report."""
-        self.outbox.append(text)
+        self.outbox.append(str(text))
 
     @cached_property
     def outbox(self) -> list[dict[str, Any] | str]:

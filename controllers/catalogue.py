@@ -117,7 +117,7 @@ def give_state(controller: Controller, state: LearnedState, origin: str) -> None
 
 def check_senses(controller: Controller, coding: Plugin | None, offered: Collection[str]) -> None:
     """Refuse a controller that needs, itself or through its coding, a sense that the robot lacks."""
-    needs = set(controller.needs)
+    needs = {controller.needs} if isinstance(controller.needs, str) else set(controller.needs)  # ("compass")
     if controller.strides and controller.body.drive != "strides":
         needs |= {"compass", "odometry"}
     if coding is not None:

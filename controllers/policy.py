@@ -26,9 +26,16 @@ class Policy(msgspec.Struct):
     def save(self, path: Path | str) -> None:
         import numpy as np
 
-        arrays: dict[str, Any] = {k: v for k, v in self.state.items() if isinstance(v, np.ndarray)}
+        from .state_data import to_json
+
+        arrays: dict[str, Any] = {
+            key: value
+            for key, value in self.state.items()
+            if type(key) is str and isinstance(value, np.ndarray)
+        }
         plain = {key: value for key, value in self.state.items() if key not in arrays}
-        header = msgspec.json.encode(msgspec.structs.replace(self, state=plain), enc_hook=_plain)
+        data = msgspec.structs.replace(self, state=to_json(plain, arrays, _HEADER))
+        header = msgspec.json.encode(data, enc_hook=lambda value: value.tolist())
         arrays[_HEADER] = np.frombuffer(header, np.uint8)
         with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
             for name, array in arrays.items():  # np.savez would refuse an array called "file"
@@ -39,6 +46,8 @@ class Policy(msgspec.Struct):
     def load(path: Path | str) -> "Policy":
         import numpy as np
 
+        from .state_data import from_json
+
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 assert archive.zip
@@ -46,6 +55,7 @@ class Policy(msgspec.Struct):
                     raise InputError(f"{path} unpacks to more than the limit of {MAX_POLICY_BYTES:,} bytes")
                 arrays = dict(archive)
             policy = msgspec.json.decode(arrays.pop(_HEADER).tobytes(), type=Policy)
+            policy.state = dict(from_json(policy.state, arrays))
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise InputError(f"cannot read the policy {path}: {error.strerror}") from None
         except _DAMAGE as error:
@@ -58,11 +68,5 @@ class Policy(msgspec.Struct):
 
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, msgspec.DecodeError,
-    OSError, ValueError, KeyError, EOFError, RuntimeError, MemoryError,
+    OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, MemoryError,
 )  # fmt: skip
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"learned state holds arrays and JSON data, not {type(value).__name__}")

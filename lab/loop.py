@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from ..bus.errors import InputError, under, unknown
+from ..bus.plugins import split
 from ..bus.robot import Command, Senses
 from ..bus.scenario import Plugin, Robot, Scenario
 from ..bus.topics import Note, Scene
 from ..controllers.base import Controller
 from ..controllers.catalogue import CODINGS, build_controller, check_senses, give_state, restore
 from ..controllers.pilot import Pilot
-from ..world.resolve import offered_senses, resolve_scenario
+from ..world.resolve import offered_senses, resolve_scenario, with_task_defaults
 from ..world.simulation import Simulation
 
 
@@ -59,6 +60,7 @@ class Loop:
                 for name in self.scenario.members(entry):
                     controller = given.get(name) or first_controller(self.scenario, name, robot)
                     self.pipelines[name] = Pipeline(controller, robot, offered)
+        self._past = {name: [(self._roster[name].controller, own)] for name, own in self.controllers.items()}
         self._events = deque(sorted(self.scenario.events, key=lambda event: event.tick))
         self._moves = deque(sorted(self.scenario.moves, key=lambda move: move.tick))
         self._sensed_at = -1
@@ -128,15 +130,26 @@ class Loop:
             raise InputError(f"the robots of '{robot}' cannot share one controller: give its name")
         for name in names:
             settings = self._roster[name]
-            new = (
-                to if isinstance(to, Controller) else build_controller(to, name, settings, self.scenario.seed)
-            )
+            new = to if isinstance(to, Controller) else self._resumed(name, to, hand_over)
             pipeline = Pipeline(new, settings, offered_senses(self.scenario, settings))
             if hand_over:
                 if (state := self.pipelines[name].controller.get_state()) is None:
                     raise InputError(f"the controller of '{name}' has learned nothing to hand over")
                 give_state(new, state, f"the controller of '{name}'")
             self.pipelines[name] = pipeline
+
+    def _resumed(self, name: str, plugin: Plugin, hand_over: bool) -> Controller:
+        """As in a run, a learner that comes back has what it learned, and by default its parameters."""
+        past, use = self._past[name], split(plugin)[0]
+        past[:] = [(words, old) for words, old in past if old.get_state() is not None]
+        if split(plugin) == split(with_task_defaults(self.scenario, use)):
+            plugin = next((words for words, _ in reversed(past) if split(words)[0] == use), plugin)
+        new = build_controller(plugin, name, self._roster[name], self.scenario.seed)
+        earlier = [old for words, old in past if split(words) == split(plugin)]
+        if earlier and not hand_over:
+            give_state(new, earlier[-1].get_state() or {}, f"the controller of '{name}'")
+        past.append((plugin, new))
+        return new
 
     def result(self) -> dict[str, Any]:
         """The keys of `mobots run --json` that do not depend on the clock."""

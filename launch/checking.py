@@ -45,10 +45,19 @@ def _drive(plugin: Plugin) -> list[str]:
 
 
 def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
-    from ..nodes.loading import check_fit, load_controller
+    from ..nodes.loading import check_fit, learns, load_controller
 
-    def fit(name: str, robot: Robot, plugin: Plugin, state: str | None = None) -> None:
-        check_fit(scenario, robot, load_controller(scenario, name, robot, plugin, state))
+    learners = {name: robot.train is not None for name, robot in scenario.roster().items()}
+
+    def fit(
+        name: str, robot: Robot, plugin: Plugin, state: str | None = None, hand_over: bool = False
+    ) -> None:
+        controller = load_controller(scenario, name, robot, plugin, state)
+        check_fit(scenario, robot, controller)
+        members = scenario.members(name) if name in scenario.robots else [name]
+        if hand_over and not (learns(controller) and all(learners[member] for member in members)):
+            raise InputError("hand_over needs two learners: this controller, and the one before it")
+        learners.update(dict.fromkeys(members, learns(controller)))
 
     for entry, robot in scenario.robots.items():
         if robot.bridge is not None:
@@ -62,8 +71,11 @@ def checks(scenario: Scenario) -> Iterator[tuple[Key, Callable[[], object]]]:
 
         yield (), partial(training_plans, scenario)
     robots = scenario.roster() | scenario.robots
-    for index, event in enumerate(scenario.events):
-        yield ("events", index, "to"), partial(fit, event.swap, robots[event.swap], event.to)
+    for index, event in sorted(enumerate(scenario.events), key=lambda item: item[1].tick):
+        yield (
+            ("events", index, "to"),
+            partial(fit, event.swap, robots[event.swap], event.to, None, event.hand_over),
+        )
     for name, plugin in scenario.nodes.items():
         from ..nodes.reader import build_reader
 

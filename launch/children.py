@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from time import monotonic
 from typing import Any, BinaryIO, cast
 
 import msgspec
@@ -46,6 +47,7 @@ def in_child(
     *arguments: Any,
     patience: float | None = None,
     progress: Callable[[int], None] = lambda done: None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Any:
     """`function(*arguments)` in a new process. Both ways, values travel as JSON data."""
     job = [f"{function.__module__}:{function.__name__}", arguments]
@@ -58,8 +60,11 @@ def in_child(
                 stdin.write(msgspec.json.encode(job))
             line = Line()
             while not line.done:
-                if line.loading is not None and not select.select([child.stdout], [], [], patience)[0]:
-                    raise InputError(too_slow(patience or 0), line.loading)
+                since = monotonic()
+                while not select.select([child.stdout], [], [], 0.1)[0]:
+                    meanwhile()
+                    if patience and line.loading is not None and monotonic() > since + patience:
+                        raise InputError(too_slow(patience), line.loading)
                 if not (text := child.stdout.readline()):
                     death = f"its process ended with code {child.wait()}"
                     raise MobotsError(death) if line.loading is None else InputError(death, line.loading)

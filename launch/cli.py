@@ -1,5 +1,6 @@
 """The `mobots` command. Exit codes: 0 done, 1 the run or request failed, 2 bad input."""
 
+import signal
 import sys
 from importlib import import_module
 
@@ -38,6 +39,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as on Ctrl-C
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from ..bus.control import WORLD, Assign, Checkpoint, Ready, Setup, Vacate
+from ..bus.control import WORLD, Assign, Checkpoint, Ready, Released, Setup, Vacate
 from ..bus.errors import InputError, MobotsError, unknown
 from ..bus.plugins import is_users_code, label, split
 from ..bus.scenario import Plugin, Scenario
@@ -35,7 +36,8 @@ class Crew:
     learns: bool = False
     offered: bool = False
     driving: bool = False
-    death: str | None = None  # if it died between its offer and its first tick
+    # News of a crew can overtake the world's word that it drives. It waits here for that word.
+    early_news: list[Callable[[], None]] = field(default_factory=list)
 
     @property
     def host(self) -> str:
@@ -55,6 +57,7 @@ class Crews:
         self.latest: dict[str, Plugin] = {}  # each robot's last controller
         self.learners: dict[tuple[str, str], Plugin] = {}  # by robot and name, with their parameters
         self.restarts: dict[str, list[float]] = {}
+        self.preloaded: deque[Crew] = deque()
         self.closing = False  # nothing new may start
         self.schedule = deque(enumerate(sorted(scenario.events, key=lambda event: event.tick)))
 
@@ -121,13 +124,15 @@ class Crews:
         for name in crew.robots:
             self.driver[name], self.latest[name] = crew, crew.plugin
         crew.on_driving(tick)
-        if crew.death:
-            self.lose(host, MobotsError(crew.death))
+        while crew.early_news:
+            crew.early_news.pop(0)()
 
-    def swap(self, robots: list[str], plugin: Plugin, hand_over: bool, **callbacks: Any) -> None:
+    def swap(self, robots: list[str], asked: Plugin, hand_over: bool, **callbacks: Any) -> None:
         if sum(not crew.offered for crew in self.by_address.values()) >= MAX_LOADING:
             raise MobotsError(f"{MAX_LOADING} controllers are loading already; try again")
-        plugin = self._in_full(robots[0], plugin)
+        plugin = self._in_full(robots[0], asked)
+        if any(self._in_full(name, asked) != plugin for name in robots):
+            raise InputError(f"these robots had {label(plugin)} with different parameters; swap each alone")
         for old in {self.driver[name] for name in robots if name in self.driver}:
             if hand_over and not old.learns:
                 raise InputError(f"{label(old.plugin)} has no learned state to hand over")
@@ -154,46 +159,61 @@ class Crews:
         return self.learners.get((robot, name), plugin) if bare else plugin
 
     def preload(self) -> None:
-        """Load the next scheduled swap. If that fails, its robots stop at its tick."""
-        if self.schedule and not self.closing:
-            number, event = self.schedule.popleft()
-            robots = self.named(event.swap)
+        """Load the next scheduled swaps, one at a time: each may name a learner that the last brought."""
+        loading = any(not crew.offered for crew in self.preloaded)
+        if self.closing or loading or len(self.preloaded) >= PRELOADED or not self.schedule:
+            return
+        number, event = self.schedule.popleft()
+        robots = self.named(event.swap)
 
-            def offer_dead(crew: Crew, error: MobotsError) -> None:
-                crew.death, self.by_address[crew.host] = str(error), crew
-                self.offer(crew, number)
+        def offer(crew: Crew) -> None:
+            self.offer(crew, number)
+            self.preload()
 
-            self.recruit(
-                robots,
-                self._in_full(robots[0], event.to),
-                event.hand_over,
-                on_ready=lambda crew: self.offer(crew, number),
-                on_failure=offer_dead,
-                on_driving=lambda tick: self.preload(),
-            )
+        def offer_dead(crew: Crew, error: MobotsError) -> None:  # its robots stop at its tick
+            self.by_address[crew.host] = crew
+            crew.early_news.append(partial(self.lose, crew.host, error))
+            offer(crew)
+
+        def make_room(tick: int) -> None:
+            self.preloaded.popleft()
+            self.preload()
+
+        plugin = self._in_full(robots[0], event.to)
+        callbacks = {"on_ready": offer, "on_failure": offer_dead, "on_driving": make_room}
+        self.preloaded.append(self.recruit(robots, plugin, event.hand_over, **callbacks))
 
     def lose(self, address: str, error: MobotsError) -> None:
         """One of a crew's nodes has failed, died or run out of time."""
-        crew = self.by_address[address]
+        if (crew := self.by_address.get(address)) is None:
+            return
         for node in crew.nodes:
             self.fleet.kill(node)
         if crew.offered and not crew.driving:
-            crew.death = str(error)
+            crew.early_news.append(partial(self.lose, address, error))
             return
-        self._forget(crew)
         if crew.driving:
-            self.fault(crew, crew.robots, str(error))
-        else:
+            self.post.send(WORLD, Released(crew.host, []))
+            if crew.robots:
+                self.fault(crew.host, crew.robots, str(error))
+            elif crew.learns:
+                self.on_fault(list(crew.states), f"{error}; its last checkpoint stands")
+        self._forget(crew)
+        if not crew.driving:
             crew.on_failure(crew, error)
 
-    def retired(self, node: Node) -> None:
-        crew = self.by_address[node.address]
+    def retired(self, crew: Crew) -> None:
         if not crew.robots and not any(other.address in self.fleet.nodes for other in crew.nodes):
             self._forget(crew)
 
-    def fault(self, crew: Crew, robots: list[str], text: str) -> None:
+    def fault(self, host: str, failed: list[str], text: str) -> None:
         """These robots stop. By their policy they restart, or wait for a swap."""
-        if robots := [name for name in robots if self.driver.get(name) is crew]:
+        crew = self.by_address.get(host)
+        if crew and not crew.driving:
+            crew.early_news.append(partial(self.fault, host, failed, text))
+        elif not crew or not (robots := [name for name in failed if self.driver.get(name) is crew]):
+            self.on_fault(failed, f"a controller failed as it was swapped out: {text}")
+        else:
             self._relieve(robots)
             recent = [at for at in self.restarts.get(robots[0], []) if at > monotonic() - RESTART_WINDOW]
             restarting = self.roster[robots[0]].on_fault == "restart" and len(recent) < MAX_RESTARTS
@@ -228,8 +248,10 @@ class Crews:
         leaving = set(robots)
         for crew in {self.driver.pop(name) for name in robots if name in self.driver}:
             crew.robots = [name for name in crew.robots if name not in leaving]
-            for node in [] if crew.robots else crew.nodes:
-                node.deadline = monotonic() + RETIRE_SECONDS
+            if not crew.robots:
+                for node in crew.nodes:
+                    node.deadline = monotonic() + RETIRE_SECONDS
+                self.retired(crew)
 
     def _forget(self, crew: Crew) -> None:
         for node in crew.nodes:

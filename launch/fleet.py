@@ -27,6 +27,7 @@ class Node:
     deadline: float | None  # to be ready, or to be gone; then it is killed
     ready: bool = False
     overdue: bool = False
+    excused_until: float = 0.0  # while it saves
 
     def how_it_ended(self) -> str:
         code = self.process.returncode
@@ -70,7 +71,7 @@ class Fleet:
         closed = dict(self.poller.poll(int(seconds * 1000)))
         ended = []
         for node in list(self.nodes.values()):
-            if node.deadline and monotonic() > node.deadline:
+            if node.deadline and monotonic() > max(node.deadline, node.excused_until):
                 node.overdue = True
             elif node.lifeline.fileno() not in closed and node.process.poll() is None:
                 continue

@@ -39,9 +39,11 @@ class RunFolder:
 
     def discard(self) -> None:
         """For a run that never reached its first tick."""
-        shutil.rmtree(self.path)
-        if not self.made:
-            self.path.mkdir()
+        for path in [self.path] if self.made else self.path.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
 
     def keep_scenario(self, scenario: Scenario) -> Scenario:
         """Write scenario.yaml, whose paths lead to the copies."""

@@ -33,6 +33,9 @@ class Journal:
             whom = ", ".join(self.waiting_for()) or "a controller to restart"
             self.tell(f"tick {heartbeat.tick} is waiting for {whom}")
 
+    def reached(self, tick: int) -> None:
+        self.heartbeat.tick = max(tick, self.heartbeat.tick)
+
     def waiting_for(self) -> list[str]:
         return [node.name for host in self.heartbeat.waiting_for if (node := self.fleet.nodes.get(host))]
 

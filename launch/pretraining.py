@@ -1,5 +1,6 @@
 """Trains each robot that has the key `train` before a run, in a child process: it may load users' code."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,9 @@ class _Options(msgspec.Struct):
     keep_learning: bool = False  # during the run
 
 
-def pretrain(scenario: Scenario, folder: Path) -> Scenario:
+def pretrain(scenario: Scenario, folder: Path, meanwhile: Callable[[], None] = lambda: None) -> Scenario:
     """The scenario with each such robot's controller set to its new policy, in `folder`/policies."""
-    return msgspec.convert(in_child(_train_all, scenario, str(folder)), Scenario)
+    return msgspec.convert(in_child(_train_all, scenario, str(folder), meanwhile=meanwhile), Scenario)
 
 
 def _names_code(words: Any) -> bool:

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..bus.errors import InputError
 from ..bus.live_runs import claim
 from .checking import check_plugins
 from .folder import RunFolder
+from .lobby import Lobby
 from .scenario_file import ScenarioFile, load_scenario
 from .supervisor import Options, Supervisor
 
@@ -42,7 +43,8 @@ def launch(file: ScenarioFile, out: Path | None, name: str | None, options: Opti
             if trains:
                 from .pretraining import pretrain
 
-                scenario = pretrain(scenario, folder.path)
+                with closing(Lobby(live)) as lobby:
+                    scenario = pretrain(scenario, folder.path, lobby.answer)
             supervisor = Supervisor(live, folder, scenario, options)
             with _stopping_on_signals(supervisor):
                 return supervisor.run()

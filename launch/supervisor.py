@@ -16,7 +16,7 @@ from ..bus.recorder import CLOSING_SECONDS
 from ..bus.scenario import Plugin, Scenario
 from ..bus.topics import Event
 from .children import too_slow
-from .crews import OWN_CODE_PATIENCE, PRELOADED, Crew, Crews
+from .crews import OWN_CODE_PATIENCE, Crew, Crews
 from .desk import REQUESTS, Desk
 from .fleet import Fleet, Node
 from .folder import RunFolder
@@ -25,9 +25,10 @@ from .placement import Placement
 
 ACCEPTS = (
     control.Ready | control.Failed | control.Fault | control.Refused | control.Assigned
-    | control.Heartbeat | control.Finished | control.Drained | Event | REQUESTS
+    | control.Saving | control.Heartbeat | control.Finished | control.Drained | Event | REQUESTS
 )  # fmt: skip
 STOP_SECONDS = 5.0  # for each stage of the shutdown
+SAVE_SECONDS = 300.0
 LOOK_SECONDS = 0.1
 
 
@@ -113,8 +114,7 @@ class Supervisor:
             return
         for crew in first:
             crews.offer(crew)
-        for _ in range(PRELOADED):
-            crews.preload()
+        crews.preload()
         self.post.send(LOGGER, Start(self.folder.keep_scenario(scenario)))
         self.fleet.nodes[LOGGER].ready = False  # until the log is open
         if self.all_ready():
@@ -164,11 +164,14 @@ class Supervisor:
                     self.options.tell(message.text)
                 if sender in self.crews.by_address and not self.closing:
                     self.crews.ready(message)
+            case control.Saving(sender, now) if node := self.fleet.nodes.get(sender):
+                node.excused_until = monotonic() + (SAVE_SECONDS if now else STOP_SECONDS)
             case control.Assigned(host, tick):
+                journal.reached(tick)
                 self.crews.assigned(host, tick)
-            case control.Fault(sender, tick, robots, text) if crew := self.crews.by_address.get(sender):
-                journal.heartbeat.tick = max(tick, journal.heartbeat.tick)
-                self.crews.fault(crew, robots, text)
+            case control.Fault(sender, tick, robots, text):
+                journal.reached(tick)
+                self.crews.fault(sender, robots, text)
             case control.Failed(sender, text, bad_input, key):
                 self.lose(sender, InputError(text, key) if bad_input else MobotsError(text), reported=True)
             case control.Finished():
@@ -192,8 +195,8 @@ class Supervisor:
         elif not expected and not (self.interrupts and code > 0):
             how = "did not stop in time, and was killed" if node.overdue else node.how_it_ended()
             self.lose(node.address, MobotsError(f"{node.name} {how}"))
-        elif node.address in self.crews.by_address:
-            self.crews.retired(node)
+        elif crew := self.crews.by_address.get(node.address):
+            self.crews.retired(crew)
 
     def lose(self, address: str, error: MobotsError, reported: bool = False) -> None:
         """A controller's loss stops its robots, and an observer's stops nothing. Any other ends the run."""
@@ -202,6 +205,8 @@ class Supervisor:
             cannot_save = reported and kind == "host"  # nothing else makes a host that drives give up
             if crew.driving and (cannot_save or kind == "coder" and crew.robots):
                 self.fail(error)
+            elif self.closing and crew.driving and crew.learns and kind == "host":
+                self.fail(MobotsError(f"{error}; what it learned since its last checkpoint is lost"))
             elif self.closing:
                 self.options.tell(str(error))
             else:

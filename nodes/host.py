@@ -4,6 +4,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+import msgspec
+
 from ..bus.control import (
     LAUNCHER,
     WORLD,
@@ -15,13 +17,14 @@ from ..bus.control import (
     Release,
     Released,
     Reply,
+    Saving,
     Setup,
     Stop,
     Takeover,
-)  # fmt: skip
+)
 from ..bus.errors import InputError
 from ..bus.plugins import label, split, users_code, users_traceback
-from ..bus.post import Post, encode
+from ..bus.post import Post, encode, plain
 from ..bus.robot import Command, Senses
 from ..bus.topics import Commands, Event, Note, Sensed
 from ..controllers.base import Controller
@@ -30,7 +33,7 @@ from ..controllers.pilot import Pilot
 from ..controllers.policy import Policy
 from ..world.catalogue import build_task
 from .coder import unpack
-from .loading import check_fit, load_controller
+from .loading import check_fit, learns, load_controller
 from .tether import die_with_parent
 
 ACCEPTS = Sensed | Takeover | Release | Checkpoint | Inspect | Stop
@@ -53,7 +56,7 @@ class Host:
             self.pilots[name] = Pilot(controller)
         first = self.pilots[setup.robots[0]].controller
         self.coding = check_fit(setup.scenario, roster[first.robot], first)
-        self.learns = type(first).get_state is not Controller.get_state
+        self.learns = learns(first)
         for pilot in self.pilots.values():
             if attach := getattr(pilot.controller, "attach_post", None):  # `remote` reports while it waits
                 attach(post)
@@ -113,8 +116,9 @@ class Host:
             if isinstance(item, str):
                 self.post.send(LAUNCHER, Event(tick, "say", item, [controller.robot]))
             else:
-                encode(item)  # so that a value that cannot be sent is this controller's fault
-                notes.append(Note(tick, controller.robot, item))
+                # As the log will hold it, so that a value that JSON lacks is this controller's fault.
+                values = msgspec.json.decode(msgspec.json.encode(item, enc_hook=plain))
+                notes.append(Note(tick, controller.robot, values))
         controller.outbox.clear()
         return notes
 
@@ -130,8 +134,7 @@ class Host:
                 for name in list(self.pilots):
                     self.resume(name, handed_over.get(name) or self.setup.save[name])
             case Release(robots):
-                for name in robots:
-                    self.save(name)
+                self.save_all(robots)
                 self.post.send(WORLD, Released(self.post.address, robots))
                 self.held -= set(robots)
                 self.close([name for name in robots if name in self.pilots])
@@ -168,13 +171,17 @@ class Host:
 
     def checkpoint(self) -> None:
         if self.unsaved:
-            for name in list(self.pilots):
-                self.save(name)
+            self.save_all(list(self.pilots))
         self.unsaved = False
 
+    def save_all(self, names: list[str]) -> None:
+        if self.learns and self.driving:
+            self.post.send(LAUNCHER, Saving(self.post.address, True))
+            for name in self.pilots.keys() & names:
+                self.save(name)
+            self.post.send(LAUNCHER, Saving(self.post.address, False))
+
     def save(self, name: str) -> None:
-        if not (self.learns and self.driving and name in self.pilots):
-            return
         try:
             if (state := self.pilots[name].controller.get_state()) is not None:
                 self.policy(state).save(self.setup.save[name])

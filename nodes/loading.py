@@ -18,6 +18,10 @@ def load_controller(
     return controller
 
 
+def learns(controller: Controller) -> bool:
+    return type(controller).get_state is not Controller.get_state
+
+
 def check_fit(scenario: Scenario, robot: Robot, controller: Controller) -> Plugin | None:
     """Refuse a controller that needs what the robot lacks. Returns the coding that it gets."""
     if robot.bridge is None:

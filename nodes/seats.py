@@ -11,7 +11,6 @@ from ..bus.robot import COMMAND_LIFETIME, TICK_RATE, Command, Drive, Senses
 from ..bus.scenario import Scenario
 from ..bus.topics import Commands, Event, Sensed
 
-SAVE_SECONDS = 3.0  # how long a newcomer waits for a learner that it replaces to save
 LIFETIME_TICKS = round(COMMAND_LIFETIME * TICK_RATE)
 STILL = Drive()
 
@@ -40,7 +39,7 @@ class Seats:
         self.owner_of: dict[str, Owner] = {}  # by robot
         self.restarting: set[str] = set()  # robots for whose new controller lock-step waits
         self.states: dict[str, str] = {}  # the file of each robot's latest learner
-        self.saving: dict[str, tuple[set[str], float]] = {}  # by host: the robots it has lost, and a deadline
+        self.saving: dict[str, set[str]] = {}  # by host: the robots that it has lost, and not yet saved
         self.commands: list[Command] = [STILL] * len(self.places)
         self.expires = [0] * len(self.places)
 
@@ -48,7 +47,7 @@ class Seats:
         """Send this tick's senses to each owner that can take them and has not had them."""
         now = monotonic()
         for owner in self.owners.values():
-            if owner.new and not self._take_over(owner, now) or owner.busy or owner.asked == tick:
+            if owner.new and not self._take_over(owner) or owner.busy or owner.asked == tick:
                 continue
             owner.asked, owner.asked_at = tick, now
             if self.bridges and (bridge := self.bridges.get(next(iter(owner.robots)))):
@@ -59,10 +58,9 @@ class Seats:
             self.recorder.record_frame("senses", frame)
             owner.busy = True
 
-    def _take_over(self, owner: Owner, now: float) -> bool:
+    def _take_over(self, owner: Owner) -> bool:
         """A learner begins only once those that had its robots have saved what they learned."""
-        self.saving = {host: loss for host, loss in self.saving.items() if now < loss[1]}
-        if owner.states and any(robots & owner.robots.keys() for robots, _ in self.saving.values()):
+        if owner.states and any(robots & owner.robots.keys() for robots in self.saving.values()):
             return False
         handed_over = {name: self.states[name] for name in owner.robots if name in self.states}
         self.post.send(owner.entry, Takeover(handed_over if owner.hand_over else {}))
@@ -120,8 +118,7 @@ class Seats:
         owner = Owner(order.host, order.entry, places, order.states, order.hand_over, new=not first)
         for old, lost in self._release(order.robots).items():
             if old.states:
-                unsaved, _ = self.saving.get(old.host, (set(), 0))
-                self.saving[old.host] = unsaved | set(lost), monotonic() + SAVE_SECONDS
+                self.saving.setdefault(old.host, set()).update(lost)
         self.owners[order.host] = owner
         self.owner_of.update(dict.fromkeys(order.robots, owner))
         if first:
@@ -133,8 +130,11 @@ class Seats:
         self.post.send(LAUNCHER, Assigned(order.host, tick))
 
     def saved(self, host: str, robots: list[str]) -> None:
-        if host in self.saving:
-            self.saving[host][0].difference_update(robots)
+        """`host` has saved these robots. With none, it is gone and will save no more."""
+        if unsaved := robots and self.saving.get(host, set()) - set(robots):
+            self.saving[host] = unsaved
+        else:
+            self.saving.pop(host, None)
 
     def vacate(self, host: str, robots: list[str], restarting: bool, tick: int) -> None:
         if lost := [name for name in robots if self.owner_of.get(name) is self.owners.get(host, host)]:

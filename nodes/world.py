@@ -23,7 +23,7 @@ from ..bus.control import (
     Step,
     Stop,
     Vacate,
-)  # fmt: skip
+)
 from ..bus.errors import MobotsError
 from ..bus.post import Post
 from ..bus.recorder import BUNDLE_SECONDS, Recorder
@@ -56,7 +56,8 @@ class WorldNode:
         self.started = False
         self.speed = scenario.speed
         self.rest_at = FOREVER  # the tick at which to pause
-        self.to_tell_at_rest: list[str] = []
+        self.pausers: list[str] = []  # the clients to answer on coming to rest
+        self.steppers: list[str] = []
         self.swaps: deque[Assign] = deque()  # ready, and waiting for the end of the tick
         self.drags: deque[Move] = deque()
         self.schedule = deque(enumerate(sorted(event.tick for event in scenario.events)))
@@ -163,8 +164,8 @@ class WorldNode:
         self.swap(tick)  # the newcomer gets this tick's senses, so a swap can free a stuck run
         self.recorder.flush()
         self.beat(stalled=seconds)
-        if self.rest_at <= tick + 1 and seconds > 1:
-            self.tell_at_rest()
+        while seconds > 1 and self.pausers:  # it will rest as soon as this tick ends
+            self.post.answer(self.pausers.pop(), Reply(tick))
 
     def gather_in_time(self, tick: int, period: float) -> None:
         """Real time: go on without those that have not answered when the next tick is due."""
@@ -211,12 +212,15 @@ class WorldNode:
                 self.seats.saved(sender, robots)
                 if self.senses is not None:
                     self.seats.serve(tick, self.senses)
-            case Pause() | Step():
-                self.rest_at = next_boundary if isinstance(message, Pause) else tick + message.ticks
-                self.to_tell_at_rest.append(message.reply_to)
+            case Pause():
+                self.rest_at = next_boundary
+                self.pausers.append(message.reply_to)
+            case Step(ticks=ticks):
+                self.rest_at = next_boundary + ticks
+                self.steppers.append(message.reply_to)
             case Resume():
                 self.rest_at = FOREVER
-                self.to_tell_at_rest.append(message.reply_to)
+                self.steppers.append(message.reply_to)
                 self.beat()
                 self.tell_at_rest()
             case SetSpeed(speed=speed):
@@ -249,8 +253,9 @@ class WorldNode:
         self.record_outbox()
 
     def tell_at_rest(self) -> None:
-        while self.to_tell_at_rest:
-            self.post.answer(self.to_tell_at_rest.pop(), Reply(self.simulation.tick))
+        for client in self.pausers + self.steppers:
+            self.post.answer(client, Reply(self.simulation.tick))
+        self.pausers, self.steppers = [], []
 
     def record_outbox(self) -> None:
         for message in self.simulation.outbox:

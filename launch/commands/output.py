@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import Annotated, Any
 
 import msgspec
@@ -49,6 +50,14 @@ def progress_bar(title: str, total: float | None) -> Iterator[Callable[[float], 
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda done: bar.update(task, completed=done)
+    # Drawn only when it moves, so that it leaves a debugger's prompt alone.
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task, drawn = bar.add_task(title, total=total), (0.0, 0.0)
+
+        def update(done: float) -> None:
+            nonlocal drawn
+            if done != drawn[0] and monotonic() > drawn[1] + 0.1:
+                bar.update(task, completed=done, refresh=True)
+                drawn = done, monotonic()
+
+        yield update

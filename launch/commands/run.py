@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import ExitStack
+import termios
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,6 +45,8 @@ def run(
     if file.fell_back:
         tell("PyBullet is not installed, so this runs on the kinematic engine.")
     with ExitStack() as stack:
+        if sys.stdin and sys.stdin.isatty():
+            stack.callback(_restore_terminal, termios.tcgetattr(sys.stdin))
         bar: list[Any] = []
 
         def progress(tick: int) -> None:  # opened at the first tick, after any training's own bar
@@ -62,6 +65,13 @@ def run(
         _write_report(folder, summary)
     if summary["error"]:
         raise MobotsError(summary["error"])
+
+
+def _restore_terminal(modes: list[Any]) -> None:
+    """A controller that is stopped at its debugger's prompt leaves the echo off."""
+    with suppress(termios.error, OSError):
+        if os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp():  # a background job would be suspended
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
 
 
 def _write_report(folder: Path, summary: dict[str, Any]) -> None:

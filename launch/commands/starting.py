@@ -45,10 +45,13 @@ def check(
 ) -> None:
     """Validate a scenario without running it, or try a controller against the interface's promises."""
     from ...bus.paths import anchored
+    from ...bus.plugins import is_users_code
+    from ...controllers.catalogue import CONTROLLERS
     from ..checking import check_controller_apart, check_plugins
-    from ..scenario_file import load_scenario, parse_settings
+    from ..scenario_file import load_scenario, parse_settings, shipped
 
-    if scenario.endswith(".py") or ".py:" in scenario:
+    built_in = scenario in CONTROLLERS.built_in.keys() - shipped()
+    if (built_in or is_users_code(scenario) or scenario.endswith(".npz")) and not Path(scenario).is_dir():
         held = check_controller_apart(anchored({"use": scenario, **parse_settings(settings)}, os.curdir))
     else:
         file = load_scenario(scenario, parse_settings(settings))

@@ -16,6 +16,20 @@ def test_a_policy_comes_back_whole(tmp_path):
     assert (policy.controller["hidden"], policy.about) == (2, {"task": "gerbil-1"})
 
 
+KEYS = st.integers() | st.text("ab/. é") | st.just("$") | st.tuples(st.integers(), st.booleans())
+NESTED = st.recursive(
+    st.none() | st.floats() | KEYS | st.sets(KEYS) | st.just(np.eye(2)),
+    lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(KEYS, inner),
+    max_leaves=8,
+)
+
+
+@given(st.dictionaries(KEYS, NESTED, max_size=3))
+def test_any_state_comes_back_exactly(tmp_path, state):
+    Policy("thesis", state).save(tmp_path / "p.npz")
+    np.testing.assert_equal(Policy.load(tmp_path / "p.npz").state, state)
+
+
 @given(st.data())
 def test_damage_is_refused_or_harmless(tmp_path, data):
     path = tmp_path / "p.npz"

@@ -41,6 +41,18 @@ class OtherCounter(Counter):
     pass
 
 
+class SlowToSave(Counter):
+    def get_state(self):
+        time.sleep(5.5)
+        return super().get_state()
+
+
+class StuckCounter(Counter):
+    def act(self, senses):
+        time.sleep(1000 if senses.tick == 2 else 0)
+        return super().act(senses)
+
+
 class Faulty(Controller):
     def __init__(self, how: str = "raise", at: int = 5, only: str = ""):
         self.how, self.at, self.only = how, at, only
@@ -50,6 +62,9 @@ class Faulty(Controller):
             return Drive(0.1, 0.1)
         if self.how == "raise":
             return 1 / 0
+        if self.how == "note":
+            self.note(table={(1, 2): 3})
+            return Drive(0.1, 0.1)
         if self.how == "die":
             os._exit(0)
         if self.how == "hang":
@@ -71,6 +86,7 @@ class Chatty(Controller):
         print("printed by the user")
         if senses.tick == 1:
             self.say("hello")
+            self.say(senses.proximity)
         return Drive()
 
 

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mobots.bus.errors import InputError
+from mobots.bus.plugins import checked_arguments
 from mobots.bus.validation import convert
 from mobots.launch.scenario_file import load_scenario, parse_settings
 from mobots.world.resolve import resolve_scenario
@@ -54,6 +56,13 @@ def test_a_wrong_scenario_names_the_place_and_the_cause(tmp_path, text, expected
 def test_a_fault_inside_a_mapping_parameter_is_an_input_error():
     with pytest.raises(InputError, match="expected number, in .*'x'"):
         convert({"a": [0, "x"]}, dict[str, tuple[float, float]])
+
+
+def test_parameters_follow_their_annotations():
+    def build(weights: np.ndarray, table: dict[int, float], either: list[int] | tuple[int, int]): ...
+
+    built = checked_arguments(build, {"weights": [1, 2], "table": {"1": 2}, "either": [3]})
+    assert (built["weights"].shape, built["table"], built["either"]) == ((2,), {1: 2.0}, [3])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -22,16 +22,23 @@ def commands(folder, place=0):
         ("nan", "Faulty.act returned Drive(left=nan"),
         ("none", "Faulty.act returned None"),
         ("signal", "signal=3"),
+        ("note", "Faulty failed"),
         ("die", "controller:ada exited with code 0"),
     ],
 )
 def test_a_failing_controller_stops_only_its_own_robot(scenario, sample, mobots, tmp_path, how, expected):
     file = scenario({"ada": {"controller": sample("Faulty", how=how)}, "bob": "samples.py:Marked"}, ticks=20)
     result = mobots("run", file, "--json", "--no-report", "--out", "out", code=1)
-    assert expected in result.stderr and "host.py" not in result.stderr
+    assert expected in result.stderr and (how == "note" or "host.py" not in result.stderr)
     assert (result.json["ticks"], result.json["faults"][0]["robots"]) == (20, ["ada"])
     assert [command.left for command in commands(tmp_path / "out")] == [0.1] * 5 + [0] * 15
     assert commands(tmp_path / "out", 1)[-1].signal == "a 19"
+
+
+def test_a_fault_on_a_newcomers_first_tick_is_never_lost(scenario, sample, tmp_path):
+    events = [{"tick": tick, "swap": "ada", "to": sample("Faulty", at=0)} for tick in range(1, 11)]
+    summary = run_scenario(scenario({"ada": "stop"}, ticks=12, events=events), out=tmp_path / "out")
+    assert sum("ZeroDivisionError" in fault["text"] for fault in summary["faults"]) == 10 and summary["error"]
 
 
 def test_one_member_of_a_group_fails_alone(scenario, sample, tmp_path):

@@ -1,5 +1,7 @@
 import signal
 import stat
+import subprocess
+import sys
 from itertools import islice
 
 import msgpack
@@ -26,6 +28,19 @@ def test_pause_step_resume_echo_and_stop(scenario, live, mobots):
     assert "did you mean 'state'" in mobots("echo", "stat", code=2).stderr
     assert mobots("stop", "--json").json["tick"] == run.finish()["ticks"]
     assert "no run is live" in mobots("status", code=1).stderr
+
+
+def test_a_run_answers_while_it_trains(tmp_path, mobots, until):
+    settings = ["--set", "robots.vector-direct.train.trials=50000000"]
+    command = [sys.executable, "-P", "-m", "mobots.launch.cli", "run", "gerbil", *settings]
+    with subprocess.Popen(command, cwd=tmp_path) as launcher:
+        try:
+            until(lambda: list(tmp_path.glob("runs/*")))
+            assert mobots("status", "--json").json["state"] == "training"
+            mobots("stop")
+            assert launcher.wait() == 1 and not list(tmp_path.glob("runs/*"))
+        finally:
+            launcher.kill()
 
 
 def test_two_runs_never_mix_and_are_private(scenario, live, mobots):

@@ -55,7 +55,7 @@ def test_pybullet_gives_one_trace_also_under_load(scenario, mobots):
     assert loaded["trace"] == calm["trace"]
 
 
-def test_the_kept_scenario_runs_again_without_the_original_files(scenario, tmp_path):
+def test_the_kept_scenario_runs_again_without_the_original_files(scenario, tmp_path, monkeypatch):
     (tmp_path / "speeds.py").write_text("FAST = 0.3")
     (tmp_path / "mine.py").write_text(
         "import speeds\nfrom mobots.controllers import *\n"
@@ -63,7 +63,8 @@ def test_the_kept_scenario_runs_again_without_the_original_files(scenario, tmp_p
     )
     first = run_scenario(scenario({"ada": "mine.py:Mine"}), ticks=20, out=tmp_path / "out")
     (tmp_path / "mine.py").unlink()
-    (tmp_path / "speeds.py").unlink()
+    (tmp_path / "speeds.py").write_text("FAST = 0.9")
+    monkeypatch.chdir(tmp_path)
     assert run_scenario(tmp_path / "out", out=tmp_path / "again")["trace"] == first["trace"]
 
 

@@ -5,7 +5,9 @@ import pytest
 from mobots.bus.errors import MobotsError
 from mobots.bus.recording import Recording
 from mobots.controllers.policy import Policy
+from mobots.lab.loop import Loop
 from mobots.launch.runs import run_scenario
+from mobots.launch.scenario_file import load_scenario
 
 
 def signals(folder, place=0):
@@ -72,6 +74,30 @@ def test_a_learner_that_comes_back_or_hands_over_forgets_nothing(scenario, tmp_p
     run_scenario(scenario({"ada": "samples.py:Counter"}, events=events), ticks=11, out=tmp_path / "out")
     assert signals(tmp_path / "out") == ["1", "2", "3", None, "4", "5", "6", "7", "6", "7", "8"]
     assert Policy.load(tmp_path / "out/states/ada.npz").state == {"count": 8}
+
+
+def test_a_scheduled_bare_name_is_the_learner_of_an_earlier_event(scenario, sample, tmp_path):
+    plugins = [sample("Counter", label="mine"), "stop", "samples.py:Counter"]
+    events = [{"tick": tick, "swap": "ada", "to": to} for tick, to in enumerate(plugins)]
+    file = scenario({"ada": "stop"}, events=events, ticks=3)
+    summary = run_scenario(file, out=tmp_path / "out")
+    assert signals(tmp_path / "out") == ["1", None, "2"] and summary["error"] is None
+    with Loop(load_scenario(file).scenario) as loop:
+        assert [loop.step()[0].signal for _ in range(3)] == ["1", None, "2"]
+
+
+def test_a_slow_save_is_waited_for(scenario, tmp_path):
+    events = [{"tick": 2, "swap": "ada", "to": "samples.py:Counter", "hand_over": True}]
+    file = scenario({"ada": "samples.py:SlowToSave"}, events=events, ticks=3, checkpoint_every=1000)
+    assert not run_scenario(file, out=tmp_path / "out")["faults"]
+    assert signals(tmp_path / "out") == ["1", "2", "3"]
+
+
+def test_a_stuck_learner_is_given_up_and_reported(scenario, live, until):
+    run = live(scenario({"ada": "samples.py:StuckCounter"}, ticks=5))
+    until(lambda: run.client.status()["waiting_for"])
+    run.client.swap("ada", f"{run.folder.parent}/samples.py:Counter")
+    assert "its last checkpoint stands" in run.finish()["faults"][0]["text"]
 
 
 def test_a_bare_name_brings_back_the_learner_with_its_parameters(scenario, sample, live):
