@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     import numpy as np
 
 LearnedState = dict[Any, Any]  # NumPy arrays, numbers and text, nested in dicts, lists, tuples and sets
-    str, Any
-]  # NumPy arrays, numbers and text, in any nesting of dicts, lists, tuples and sets
 
 
 class Controller:
