@@ -21,10 +21,10 @@ from ..bus.validation import convert
 from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy
 from ..world.animats.setup import Setup, load_setup
-from .training_animat import Animat
-from .training_frozen import freeze
-from .training_loop import Progress, Session, Trials
-from .training_plan import NAME, Learner, Plan, TaskSource, checked_seed, plain, plan_training
+from .trainer.animat import Animat
+from .trainer.frozen import freeze
+from .trainer.loop import Progress, Session, Trials
+from .trainer.plan import NAME, Learner, Plan, TaskSource, checked_seed, plain, plan_training
 
 __all__ = ["Animat", "Trials", "evaluate", "plan_training", "train", "train_as_planned"]
 
@@ -117,7 +117,7 @@ def evaluate(
         derive_seed(seed, "test"), body="e-puck" if wheeled else "point", learn=False
     )
     if wheeled:
-        from .training_wheels import run_on_wheels
+        from .trainer.wheels import run_on_wheels
 
         return run_on_wheels(controller, plan.setup, trials, derive_seed(seed, "test"), paths, progress)
     return _test(controller, plan.setup, trials, seed, paths, progress)

@@ -14,7 +14,7 @@ from ..bus.validation import convert
 from ..controllers.base import Controller
 from ..controllers.catalogue import CONTROLLERS
 from ..lab.reproduce.figures import RANDOM, Cell, published
-from ..lab.training_plan import Plan, plan_training
+from ..lab.trainer.plan import Plan, plan_training
 from ..world.animats.setup import PRESETS, Setup, load_setup
 from ..world.animats.task import AnimatTask
 from ..world.catalogue import build_task

@@ -46,8 +46,8 @@ def train(
     shift, turn, max_steps, ...) or any parameter of the learner (rate, momentum, discount, temperature,
     fan_in, ...).
     """
-    from ...lab.training_animat import Animat
-    from ...lab.training_plan import plan_training
+    from ...lab.trainer.animat import Animat
+    from ...lab.trainer.plan import plan_training
 
     changes = _changes(settings, coding=coding, hidden=hidden, noise=noise and parse(noise, "--noise"))
     trials, seed = changes.pop("trials", trials), changes.pop("seed", seed)

@@ -255,6 +255,6 @@ def test_senseless_training_is_refused(options, words):
 
 def test_a_state_that_is_not_data_is_blamed_on_its_learner(tmp_path):
     animat = train("gerbil-3", Saved, trials=1, max_steps=1)
-    animat.learner.state = {"q": {(1, 2): 0.5}}
+    animat.learner.state = {"q": object()}
     with pytest.raises(InputError, match="Saved.get_state"):
         animat.save(tmp_path / "q.npz")

@@ -11,8 +11,8 @@ from mobots.controllers.policy import Policy
 from mobots.controllers.replay.brain import CAPACITY
 from mobots.controllers.replay.learner import ReplayLearner
 from mobots.lab.loop import Loop
+from mobots.lab.trainer.loop import Session
 from mobots.lab.training import evaluate, train
-from mobots.lab.training_loop import Session
 from mobots.world.animats.setup import load_setup
 
 

@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 from mobots.bus.errors import InputError
 from mobots.lab import analysis
 from mobots.lab.probes import Search
+from mobots.lab.trainer.plan import plan_training
 from mobots.lab.training import Animat
-from mobots.lab.training_plan import plan_training
 from scipy.special import expit
 
 

@@ -7,15 +7,15 @@ from importlib import import_module
 
 import numpy as np
 
-from ..bus.errors import MobotsError
-from ..bus.plugins import users_traceback
-from ..bus.robot import Senses, Stride
-from ..controllers.base import Controller
-from ..controllers.catalogue import CODINGS
-from ..controllers.pilot import Pilot
-from ..world.animats.arena import Log, advance, new_arena, new_log
-from ..world.animats.senses import fill_senses
-from ..world.animats.setup import Setup
+from ...bus.errors import MobotsError
+from ...bus.plugins import users_traceback
+from ...bus.robot import Senses, Stride
+from ...controllers.base import Controller
+from ...controllers.catalogue import CODINGS
+from ...controllers.pilot import Pilot
+from ...world.animats.arena import Log, advance, new_arena, new_log
+from ...world.animats.senses import fill_senses
+from ...world.animats.setup import Setup
 
 Runner = Callable[[Log], None]  # runs trials until the log is full
 Progress = Callable[[float], None]  # takes the number of trials done
@@ -23,8 +23,8 @@ CHUNK_STEPS = 250_000  # at most, between chances to show progress or to stop
 
 # By the module of a controller's class, the module whose `runner` may have a compiled loop for it.
 COMPILED = {
-    "mobots.controllers.animats.thesis": ".training_compiled",
-    "mobots.controllers.reactive": ".training_compiled",
+    "mobots.controllers.animats.thesis": ".compiled",
+    "mobots.controllers.reactive": ".compiled",
 }
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..bus.robot import Command, Senses
-from ..controllers.base import Controller
+from ...bus.robot import Command, Senses
+from ...controllers.base import Controller
 
 _SHARED = ("rng", "outbox", "act")
 

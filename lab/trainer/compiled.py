@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from ..bus.lean import lean
-from ..bus.robot import DIRECTIONS
-from ..controllers.animats.coder import Coder, code
-from ..controllers.animats.codings import BuiltInCoding
-from ..controllers.animats.learning import Learner, act
-from ..controllers.animats.network import Network
-from ..controllers.animats.thesis import ThesisLearner
-from ..controllers.base import Coding, Controller
-from ..controllers.reactive import Random
-from ..world.animats.arena import REACHED, TIMED_OUT, Arena, Log, advance, full, look
+from ...bus.lean import lean
+from ...bus.robot import DIRECTIONS
+from ...controllers.animats.coder import Coder, code
+from ...controllers.animats.codings import BuiltInCoding
+from ...controllers.animats.learning import Learner, act
+from ...controllers.animats.network import Network
+from ...controllers.animats.thesis import ThesisLearner
+from ...controllers.base import Coding, Controller
+from ...controllers.reactive import Random
+from ...world.animats.arena import REACHED, TIMED_OUT, Arena, Log, advance, full, look
 
 
 def runner(controller: Controller, coding: Coding | None, arena: Arena) -> Callable[[Log], None] | None:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from ..bus.errors import InputError
-from ..bus.plugins import label, split
-from ..bus.robot import Senses
-from ..bus.scenario import Plugin
-from ..controllers.base import Controller
-from ..controllers.catalogue import CODINGS, check_saved_coding, saved_plugin
-from ..controllers.policy import Policy
-from ..world.animats.setup import Setup, load_setup
-from .training_plan import Learner
+from ...bus.errors import InputError
+from ...bus.plugins import label, split
+from ...bus.robot import Senses
+from ...bus.scenario import Plugin
+from ...controllers.base import Controller
+from ...controllers.catalogue import CODINGS, check_saved_coding, saved_plugin
+from ...controllers.policy import Policy
+from ...world.animats.setup import Setup, load_setup
+from .plan import Learner
 
 if TYPE_CHECKING:
     import numpy as np
@@ -72,8 +72,8 @@ class Animat:
         """The thesis's network at each (x, y), all in one trial of its task with these settings changed."""
         import numpy as np
 
-        from ..world.animats.arena import new_arena
-        from ..world.animats.senses import fill_senses
+        from ...world.animats.arena import new_arena
+        from ...world.animats.senses import fill_senses
 
         controller: Any = self.controller
         if not hasattr(controller, "activity"):

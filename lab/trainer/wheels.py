@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..controllers.base import Controller
-from ..world.animats.arena import TRIAL
-from ..world.animats.setup import Setup
-from .loop import Loop
-from .training_loop import Progress, Trials, reporting_failure
-from .training_plan import NAME
+from ...controllers.base import Controller
+from ...world.animats.arena import TRIAL
+from ...world.animats.setup import Setup
+from ..loop import Loop
+from .loop import Progress, Trials, reporting_failure
+from .plan import NAME
 
 
 def run_on_wheels(
