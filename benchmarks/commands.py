@@ -50,8 +50,8 @@ JOBS = {
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
-        for name in ("gerbil", "imitation"):
+        for name in ("imitation", "gerbil"):
+            os.environ["XDG_CACHE_HOME"] = f"{folder}/{name}-cache"
             print(f"run {name}: first use {measure('run', name)}, then {measure('run', name)}")
         for title, (size, command) in JOBS.items():
             measure(*command(size))  # compiles

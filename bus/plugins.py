@@ -83,7 +83,8 @@ class Registry(Generic[T]):
         cls = self.find(name)
         arguments = checked_arguments(cls, parameters)
         instance = cls.__new__(cls)
-        vars(instance).update(attributes)
+        for key, value in attributes.items():
+            setattr(instance, key, value)
         with users_code(f"{label(plugin)} failed in its constructor"):
             instance.__init__(**arguments)
         return instance

@@ -1,5 +1,6 @@
 """Stands between a controller and its body: checks each command, and turns strides into wheel speeds."""
 
+from contextlib import suppress
 from operator import index
 
 from ..bus.errors import MobotsError
@@ -7,10 +8,12 @@ from ..bus.robot import DIRECTIONS, MAX_SPEED, Command, Drive, Senses, Stride
 from .base import Controller
 from .strider import Strider
 
+_UNSET = Drive().sideways
+
 
 class Pilot:
     def __init__(self, controller: Controller) -> None:
-        self.controller = controller
+        self.controller, self.outbox = controller, controller.outbox
         self.strider: Strider | None = None
 
     def command(self, senses: Senses) -> Command:
@@ -21,19 +24,13 @@ class Pilot:
             self.strider = None
         command = self.controller.act(senses)
         if type(command) is Drive:
-            try:
-                total = abs(command.left) + abs(command.right) + abs(command.sideways)
-                if total < MAX_SPEED and (
-                    command.signal is None or type(command.signal) is str
-                ):  # NaN is not less
-                    return (
-                        command
-                        if type(command.left) is type(command.right) is type(total) is float
-                        else _with_floats(command)
-                    )
-            except (TypeError, ValueError):
-                pass
-            raise self._wrong(command, "speeds must be finite numbers, and a signal text")
+            left, right = command.left, command.right
+            usual = (
+                command.sideways is _UNSET and command.signal is None
+            )  # this runs for every robot and tick
+            if usual and type(left) is type(right) is float and left * left + right * right < MAX_SPEED:
+                return command
+            return self._checked(command)
         if type(command) is not Stride:
             raise self._wrong(command, "it must return Drive(left, right) or Stride(direction)")
         if not hasattr(command.direction, "__index__") or not 0 <= command.direction < DIRECTIONS:
@@ -45,11 +42,16 @@ class Pilot:
         self.strider = Strider(index(command.direction), self.controller.body, senses)
         return self.command(senses)
 
+    def _checked(self, drive: Drive) -> Drive:
+        """With plain floats."""
+        speeds = drive.left, drive.right, drive.sideways
+        with suppress(TypeError, ValueError):
+            if all(abs(speed) < MAX_SPEED for speed in speeds) and isinstance(drive.signal, str | None):
+                left, right, sideways = map(float, speeds)
+                return Drive(left, right, sideways, drive.signal and str(drive.signal))
+        raise self._wrong(drive, "speeds must be finite numbers, and a signal text")
+
     def _wrong(self, command: object, rule: str) -> MobotsError:
         code = getattr(self.controller.act, "__code__", None)
         where = f'File "{code.co_filename}", line {code.co_firstlineno}: ' if code else ""
         return MobotsError(f"{where}{type(self.controller).__name__}.act returned {command!r}, but {rule}")
-
-
-def _with_floats(drive: Drive) -> Drive:
-    return Drive(float(drive.left), float(drive.right), float(drive.sideways), drive.signal)

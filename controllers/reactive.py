@@ -36,11 +36,13 @@ class Braitenberg(Controller):
 
     def act(self, senses: Senses) -> Drive:
         left, right = senses.proximity[0], senses.proximity[-1]
+        nearest = left if left > right else right
         # Crossed inhibition alone stalls head-on, so near an obstacle it spins one way until clear.
-        if max(left, right) < self.cornered - 0.1:
-            self.spin = 0.0
-        elif max(left, right) > self.cornered and not self.spin:
-            self.spin = self.speed / 2 if left > right else -self.speed / 2
         if self.spin:
+            if nearest >= self.cornered - 0.1:
+                return Drive(self.spin, -self.spin)
+            self.spin = 0.0
+        elif nearest > self.cornered:
+            self.spin = self.speed / 2 if left > right else -self.speed / 2
             return Drive(self.spin, -self.spin)
-        return Drive(self.speed * (1 - right), self.speed * (1 - left))
+        return Drive(self.speed * (1.0 - right), self.speed * (1.0 - left))

@@ -14,7 +14,7 @@ from time import monotonic
 
 from ..bus.control import Heartbeat
 from ..bus.scenario import Scenario
-from .fleet import Fleet
+from .fleet import Fleet, Node
 
 FIRST_STAY, LONGEST_STAY = 0.4, 4.0  # seconds between trials; it doubles while they fail
 TRIAL_SECONDS = 0.09
@@ -71,8 +71,15 @@ class Placement:
         # A batch thread does not interrupt the one that woke it, which saves switches on a shared core.
         policy = os.SCHED_BATCH if len(cores) == 1 else os.SCHED_OTHER
         for address in nodes.keys() - (self.placed if cores == self.current else set()):
-            with suppress(OSError):  # it has just ended
-                for thread in Path(f"/proc/{nodes[address].process.pid}/task").iterdir():
-                    os.sched_setaffinity(int(thread.name), cores)
-                    os.sched_setscheduler(int(thread.name), policy, os.sched_param(0))
+            _confine(nodes[address], cores, policy)
+        if cores != self.current or not self.placed:
+            for logger in self.fleet.of_kind("logger"):
+                _confine(logger, self.cores - cores or self.cores, os.SCHED_OTHER)
         self.current, self.placed = cores, set(nodes)
+
+
+def _confine(node: Node, cores: frozenset[int], policy: int) -> None:
+    with suppress(OSError):  # it has just ended
+        for thread in Path(f"/proc/{node.process.pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), cores)
+            os.sched_setscheduler(int(thread.name), policy, os.sched_param(0))

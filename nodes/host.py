@@ -101,7 +101,7 @@ class Host:
                 senses.coded = unpack(senses.coded)
             try:
                 commands[name] = pilot.command(senses)
-                if pilot.controller.outbox:
+                if pilot.outbox:
                     notes += self.empty_outbox(pilot.controller, sensed.tick)
             except (Exception, SystemExit) as error:
                 commands[name], errors[name] = None, error

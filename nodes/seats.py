@@ -90,14 +90,14 @@ class Seats:
             return
         owner.busy = False
         owner.seconds += monotonic() - owner.asked_at
-        failed = []
+        failed, places, commands, expiry = [], owner.robots, self.commands, message.tick + LIFETIME_TICKS
         for name, command in message.robots.items():
-            if (place := owner.robots.get(name)) is None:
+            if (place := places.get(name)) is None:
                 continue
             if command is None:
                 failed.append(name)
-            elif tick < message.tick + LIFETIME_TICKS:
-                self.commands[place], self.expires[place] = command, message.tick + LIFETIME_TICKS
+            elif tick < expiry:
+                commands[place], self.expires[place] = command, expiry
         for note in message.notes:
             self.recorder.record("notes", note)
         if failed:
@@ -131,10 +131,9 @@ class Seats:
 
     def saved(self, host: str, robots: list[str]) -> None:
         """`host` has saved these robots. With none, it is gone and will save no more."""
-        if unsaved := robots and self.saving.get(host, set()) - set(robots):
+        unsaved = self.saving.pop(host, set()) - set(robots)
+        if robots and unsaved:
             self.saving[host] = unsaved
-        else:
-            self.saving.pop(host, None)
 
     def vacate(self, host: str, robots: list[str], restarting: bool, tick: int) -> None:
         if lost := [name for name in robots if self.owner_of.get(name) is self.owners.get(host, host)]:

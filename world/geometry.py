@@ -45,6 +45,19 @@ def gap_to(x: float, y: float, shapes: np.ndarray, k: int) -> float:
 
 
 @kernel
+def in_the_way(
+    x: float, y: float, dx: float, dy: float, length: float, radius: float, shapes: np.ndarray, k: int
+) -> bool:
+    """False if the move is sure to miss shape k. It has no branches, which cost more than the sums here."""
+    x0, y0, x1, y1 = shapes[k, 0] - x, shapes[k, 1] - y, shapes[k, 2] - x, shapes[k, 3] - y
+    ahead0, ahead1 = x0 * dx + y0 * dy, x1 * dx + y1 * dy
+    aside0, aside1 = x0 * dy - y0 * dx, x1 * dy - y1 * dx
+    to_a_side = max(min(aside0, aside1), -max(aside0, aside1))
+    beyond_an_end = max(min(ahead0, ahead1) - length, -max(ahead0, ahead1))
+    return max(to_a_side, beyond_an_end) <= shapes[k, 4] + radius + WALL_GAP
+
+
+@kernel
 def travel_to(x: float, y: float, dx: float, dy: float, radius: float, shapes: np.ndarray, k: int) -> float:
     """How far a disc goes along the unit vector (dx, dy) before it meets shape k. A ray has radius 0."""
     ox, oy = offset_from(x, y, shapes, k)

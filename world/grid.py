@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from ..bus.kernel import kernel
-from .geometry import gap_to, travel_to
+from .geometry import gap_to, in_the_way, travel_to
 
 # shapes, cells, the corner's x and y, a cell's width, cells a side. A plain tuple is the quickest to pass.
 # Cell c holds the shapes numbered cells[cells[c]:cells[c + 1]].
@@ -23,7 +23,7 @@ def build_grid(shapes: np.ndarray, margin: float) -> Grid:
     for k in range(len(shapes)):
         x0, y0, x1, y1 = _box(shapes, k, margin)
         left, bottom, right, top = min(left, x0), min(bottom, y0), max(right, x1), max(top, y1)
-    side = 1 + int(math.sqrt(len(shapes) / 2))
+    side = 1 + int(math.sqrt(len(shapes)))
     width = max(right - left, top - bottom, 1e-3) / side
     cells = np.empty(side * side + 1, np.int64)
     for cell in range(len(cells)):
@@ -68,6 +68,13 @@ def _span(low: float, high: float, width: float, side: int) -> range:
 
 
 @kernel
+def _slots(cells: np.ndarray, row: int, low: float, high: float, width: float, side: int) -> range:
+    """Where the shapes of a stretch of one row are listed: neighbouring cells lie end to end."""
+    columns = _span(low, high, width, side)
+    return range(cells[row * side + columns.start], cells[row * side + max(columns.start, columns.stop)])
+
+
+@kernel
 def first_hit(
     grid: Grid, x: float, y: float, dx: float, dy: float, length: float, radius: float, skip: int
 ) -> tuple[float, int]:
@@ -82,10 +89,10 @@ def first_hit(
         xa, ya = x + start * dx - left, y + start * dy - bottom
         xb, yb = x + end * dx - left, y + end * dy - bottom
         for row in _span(min(ya, yb) - radius, max(ya, yb) + radius, width, side):
-            for column in _span(min(xa, xb) - radius, max(xa, xb) + radius, width, side):
-                for slot in range(cells[row * side + column], cells[row * side + column + 1]):
-                    k = cells[slot]
-                    travel = math.inf if k == skip else travel_to(x, y, dx, dy, radius, shapes, k)
+            for slot in _slots(cells, row, min(xa, xb) - radius, max(xa, xb) + radius, width, side):
+                k = cells[slot]
+                if (k != skip) & in_the_way(x, y, dx, dy, length, radius, shapes, k):
+                    travel = travel_to(x, y, dx, dy, radius, shapes, k)
                     if travel < length:
                         length, met = travel, k
         start = end
@@ -98,10 +105,8 @@ def least_gap(grid: Grid, x: float, y: float, reach: float, skip: int) -> float:
     shapes, cells, left, bottom, width, side = grid
     gap = reach
     for row in _span(y - reach - bottom, y + reach - bottom, width, side):
-        for column in _span(x - reach - left, x + reach - left, width, side):
-            for slot in range(cells[row * side + column], cells[row * side + column + 1]):
-                if cells[slot] != skip:
-                    gap = min(gap, gap_to(x, y, shapes, cells[slot]))
+        for slot in _slots(cells, row, x - reach - left, x + reach - left, width, side):
+            gap = min(gap, gap_to(x, y, shapes, cells[slot]) + FAR * (cells[slot] == skip))
     return gap
 
 
@@ -111,8 +116,7 @@ def shapes_near(grid: Grid, x: float, y: float, reach: float) -> np.ndarray:
     shapes, cells, left, bottom, width, side = grid
     near, count = np.empty(len(cells), np.int64), 0
     for row in _span(y - reach - bottom, y + reach - bottom, width, side):
-        for column in _span(x - reach - left, x + reach - left, width, side):
-            for slot in range(cells[row * side + column], cells[row * side + column + 1]):
-                near[count] = cells[slot]
-                count += gap_to(x, y, shapes, cells[slot]) < reach
+        for slot in _slots(cells, row, x - reach - left, x + reach - left, width, side):
+            near[count] = cells[slot]
+            count += gap_to(x, y, shapes, cells[slot]) < reach
     return near[:count]

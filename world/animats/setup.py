@@ -209,6 +209,9 @@ def _check_goals(setup: Setup) -> None:
                 raise InputError(f"the goal can lie outside {_arena(setup)}", key)
             if goal.outer >= setup.radius + away and not goal.inner:
                 raise InputError(f"the goal fills {_arena(setup)}", key)
+            fixed = setup.start and not (setup.probe or setup.shift or setup.turn)
+            if fixed and goal.inner <= math.dist(setup.start or (), (goal.x, goal.y)) <= goal.outer:
+                raise InputError("lies in the goal, so every trial would be won at once", ("start",))
             for x, y, radius in setup.cylinders(size):
                 if math.dist((x, y), (goal.x, goal.y)) + goal.outer <= radius:
                     raise InputError(f"the goal lies wholly in the landmark at {[x, y]}", key)

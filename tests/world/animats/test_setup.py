@@ -60,3 +60,8 @@ def test_checking_a_task_or_a_learner_loads_no_numerics():
         "print(sorted({'numba', 'numpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "[]\n"
+
+
+def test_a_start_in_the_goal_is_refused():
+    with pytest.raises(InputError, match="lies in the goal"):
+        load_setup("gerbil-3", start=[0.0, 0.05])
