@@ -60,11 +60,16 @@ static int duty(int pin) {
 }
 
 static void report(int always) {
-  static int shown[PINS];
+  static int shown[PINS], before[PINS];
   int duties[PINS];
   for (int pin = 0; pin < PINS; pin++) duties[pin] = duty(pin);
-  if (!always && !memcmp(duties, shown, sizeof shown)) return;
-  if (!always) memcpy(shown, duties, sizeof shown);
+  if (!always) {
+    // A slice can end between the sketch's writes to two pins, so a change must last for two slices.
+    int settled = !memcmp(duties, before, sizeof before);
+    memcpy(before, duties, sizeof before);
+    if (!settled || !memcmp(duties, shown, sizeof shown)) return;
+    memcpy(shown, duties, sizeof shown);
+  }
   printf("%s %.3f", always ? "report" : "change", board_time);
   for (int pin = 0; pin < PINS; pin++) printf(" %d", duties[pin]);
   printf("\n");
