@@ -124,14 +124,14 @@ def _as_declared(value: Any, parameter: inspect.Parameter) -> Any:
 
 
 @contextmanager
-def users_code(failure: str) -> Iterator[None]:
-    """Report an exception from this block as bad input, with the user's own traceback."""
+def users_code(failure: str, kind: type[MobotsError] = InputError) -> Iterator[None]:
+    """Report an exception from this block as a `kind`, with the user's own traceback."""
     try:
         yield
     except MobotsError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"{failure}:\n{users_traceback(error)}") from error
+        raise kind(f"{failure}:\n{users_traceback(error)}") from error
 
 
 def users_traceback(error: BaseException) -> str:

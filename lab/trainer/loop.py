@@ -1,14 +1,14 @@
 """Runs any controller through an arena's trials in this process, on a compiled loop where it has one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib import import_module
 
 import numpy as np
 
 from ...bus.errors import MobotsError
-from ...bus.plugins import users_traceback
+from ...bus.plugins import users_code
 from ...bus.robot import Senses, Stride
 from ...controllers.base import Controller
 from ...controllers.catalogue import CODINGS
@@ -117,12 +117,6 @@ class Session:
         return command.direction
 
 
-@contextmanager
-def reporting_failure(controller: Controller) -> Iterator[None]:
-    """An exception in a controller or its coding is reported with the user's own traceback."""
-    try:
-        yield
-    except MobotsError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise MobotsError(f"{type(controller).__name__} failed:\n{users_traceback(error)}") from error
+def reporting_failure(controller: Controller) -> AbstractContextManager[None]:
+    """An exception in a controller or its coding fails the run; it is not bad input."""
+    return users_code(f"{type(controller).__name__} failed", MobotsError)
