@@ -6,7 +6,7 @@ from msgspec import Meta, Raw, Struct
 
 from .robot import Command, Senses
 from .scenario import Count, Pace, Plugin, Point, Scenario
-from .topics import Message
+from .topics import Message, Note
 
 Address = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,24}\Z")]  # a mailbox in the run's private folder
 LAUNCHER, WORLD, LOGGER = "launcher", "world", "logger"
@@ -147,6 +147,15 @@ class Takeover(Message):
     """Comes before a swapped-in host's first senses, once its predecessors have saved."""
 
     handed_over: dict[str, str] = {}
+
+
+class Answer(Message):
+    """A host's commands, in the order of the `Sensed` that it answers. None is a failed controller."""
+
+    tick: int
+    sender: Address
+    commands: list[Command | None]
+    notes: list[Note] = []
 
 
 class Poll(Message):

@@ -19,6 +19,13 @@ FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
 def kernel(function: F) -> F:
+    """An `allocating` kernel that makes no arrays, and so need not count references to them."""
+    compiled = allocating(function)
+    cast(Any, compiled).targetoptions.update(_nrt=False)
+    return compiled
+
+
+def allocating(function: F) -> F:
     """Compile on first use and cache. Callers inline the function."""
     # numba's cache misses an edit to a callee in another file, so the folder's name covers those too.
     config = cast(Any, numba).config

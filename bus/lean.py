@@ -9,9 +9,9 @@ from .kernel import CACHE, F, kernel
 
 
 def lean(function: F) -> F:
-    """A kernel that counts no references, so it cannot allocate, and that rounds exactly as written."""
+    """A kernel that rounds exactly as written."""
     compiled = kernel(function)
-    cast(Any, compiled).targetoptions.update(_nrt=False, fastmath=False, no_cfunc_wrapper=True)
+    cast(Any, compiled).targetoptions.update(fastmath=False, no_cfunc_wrapper=True)
     return compiled
 
 

@@ -58,12 +58,11 @@ class Note(Message):
 
 
 class Commands(Message):
-    """A host's answer to `Sensed`. None is a robot whose controller has failed."""
+    """What a bridge wrote to its real robot, for the host `sender`."""
 
     tick: int
     sender: str
     robots: dict[str, Command | None]
-    notes: list[Note] = []
 
 
 class Event(Message):

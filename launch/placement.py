@@ -47,9 +47,10 @@ class Placement:
         self._place(self.current if self.since else self.best)  # also takes in swapped-in nodes
         began, first_tick = self.since = self.since or (now, heartbeat.tick)
         on_trial = self.current != self.best
-        if now - began < (TRIAL_SECONDS if on_trial else self.stay):
+        rate = (heartbeat.tick - first_tick) / max(now - began, 1e-9)
+        losing = on_trial and rate < self.best_rate
+        if not losing and now - began < (TRIAL_SECONDS if on_trial else self.stay):
             return
-        rate = (heartbeat.tick - first_tick) / (now - began)
         self.since = now, heartbeat.tick
         if not on_trial:
             self.best_rate = rate

@@ -4,7 +4,7 @@ import math
 from time import monotonic
 from typing import NamedTuple
 
-from ..bus.control import LAUNCHER, Halt, Poll, Ready, Setup, Stop
+from ..bus.control import LAUNCHER, Answer, Halt, Poll, Ready, Setup, Stop
 from ..bus.post import Post
 from ..bus.recorder import Recorder
 from ..bus.robot import TICK, Drive
@@ -14,7 +14,7 @@ from .bridges.catalogue import build_bridge
 from .bridges.driver import Driver
 from .bridges.reports import send_report
 
-ACCEPTS = Poll | Commands | Halt | Stop
+ACCEPTS = Poll | Answer | Halt | Stop
 
 
 def run(post: Post, setup: Setup) -> None:
@@ -55,7 +55,7 @@ class BridgeNode:
             wait = self.driver.expire()
             message = self.post.receive(0 if due else None if wait == math.inf else wait + 0.001)
             match message:
-                case Commands():
+                case Answer():
                     self.obey(message)
                 case Poll():
                     due = message
@@ -90,13 +90,13 @@ class BridgeNode:
         else:
             self.driver.stop()
 
-    def obey(self, message: Commands) -> None:
+    def obey(self, message: Answer) -> None:
         question = self.question
         if message.sender != self.poll.host or not question or message.tick != question.tick:
             self.post.refuse(f"commands for tick {message.tick}, which their sender does not own")
             return
         self.question = None
-        command = message.robots.get(self.name)
+        command = message.commands[0]
         if not (isinstance(command, Drive) and self.driver.drive(command, question.read_at)):
             self.driver.stop()
         for note in message.notes:

@@ -9,6 +9,7 @@ import msgspec
 from ..bus.control import (
     LAUNCHER,
     WORLD,
+    Answer,
     Checkpoint,
     Fault,
     Inside,
@@ -26,7 +27,7 @@ from ..bus.errors import InputError
 from ..bus.plugins import label, split, users_code, users_traceback
 from ..bus.post import Post, encode, plain
 from ..bus.robot import Command, Senses
-from ..bus.topics import Commands, Event, Note, Sensed
+from ..bus.topics import Event, Note, Sensed
 from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy, restore, saved_plugin
 from ..controllers.pilot import Pilot
@@ -65,7 +66,7 @@ class Host:
         self.task = setup.scenario.task and build_task(setup.scenario.task).as_data()
         self.held = set(self.pilots)  # failed ones too, until the world takes them away
         self.latest = Sensed(0, {})
-        self.commands: dict[str, Command | None] = {}
+        self.commands: list[Command | None] = []  # for the latest senses
         self.driving = self.unsaved = False
 
     def run(self) -> None:
@@ -88,24 +89,26 @@ class Host:
         self.close(list(self.pilots))
 
     def act(self, sensed: Sensed) -> None:
-        commands: dict[str, Command | None] = {}
+        commands: list[Command | None] = []
         notes: list[Note] = []
         errors: dict[str, BaseException] = {}
+        pilots, taken = self.pilots, sensed.taken
         for name, senses in sensed.robots.items():
-            if (pilot := self.pilots.get(name)) is None:
-                commands[name] = None
-                continue
-            if sensed.taken:
-                senses.age = monotonic() - sensed.taken
+            if taken:
+                senses.age = monotonic() - taken
             if senses.coded is not None:
                 senses.coded = unpack(senses.coded)
             try:
-                commands[name] = pilot.command(senses)
+                pilot = pilots[name]
+                command = pilot.command(senses)
                 if pilot.outbox:
                     notes += self.empty_outbox(pilot.controller, sensed.tick)
             except (Exception, SystemExit) as error:
-                commands[name], errors[name] = None, error
-        self.post.send(self.setup.to, Commands(sensed.tick, self.post.address, commands, notes))
+                command = None
+                if name in pilots:  # otherwise it failed at an earlier tick
+                    errors[name] = error
+            commands.append(command)
+        self.post.send(self.setup.to, Answer(sensed.tick, self.post.address, commands, notes))
         self.latest, self.commands, self.driving, self.unsaved = sensed, commands, True, self.learns
         if errors:
             self.fail(list(errors), next(iter(errors.values())))
@@ -161,9 +164,10 @@ class Host:
 
     def inspect(self, name: str) -> Reply:
         senses: Senses | None = self.latest.robots.get(name)
+        command = dict(zip(self.latest.robots, self.commands, strict=True)).get(name)
         try:
             values = self.pilots[name].controller.inspect() if name in self.pilots else {}
-            reply = Reply(Inside(senses, self.commands.get(name), values))
+            reply = Reply(Inside(senses, command, values))
             encode(reply)
         except Exception as error:
             return Reply(error=users_traceback(error))

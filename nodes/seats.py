@@ -1,15 +1,17 @@
 """Who drives which robot. A robot has at most one owner at each tick."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from time import monotonic
+from typing import Any
 
-from ..bus.control import LAUNCHER, Assign, Assigned, Poll, Release, Takeover
+from ..bus.control import LAUNCHER, Answer, Assign, Assigned, Poll, Release, Takeover
 from ..bus.plugins import label
 from ..bus.post import Post
 from ..bus.recorder import Recorder
 from ..bus.robot import COMMAND_LIFETIME, TICK_RATE, Command, Drive, Senses
 from ..bus.scenario import Scenario
-from ..bus.topics import Commands, Event, Sensed
+from ..bus.topics import Event, Sensed
 
 LIFETIME_TICKS = round(COMMAND_LIFETIME * TICK_RATE)
 STILL = Drive()
@@ -24,7 +26,9 @@ class Owner:
     hand_over: bool
     new: bool  # it has yet to be told to take over
     asked: int = -1  # the last tick whose senses it was sent
+    asked_for: Collection[str] = ()  # the robots that it had then
     busy: bool = False
+    expires: int = 0  # the tick at which its last commands lapse
     asked_at: float = 0.0
     seconds: float = 0.0  # spent answering
 
@@ -41,7 +45,6 @@ class Seats:
         self.states: dict[str, str] = {}  # the file of each robot's latest learner
         self.saving: dict[str, set[str]] = {}  # by host: the robots that it has lost, and not yet saved
         self.commands: list[Command] = [STILL] * len(self.places)
-        self.expires = [0] * len(self.places)
 
     def serve(self, tick: int, senses: list[Senses]) -> None:
         """Send this tick's senses to each owner that can take them and has not had them."""
@@ -56,7 +59,7 @@ class Seats:
             robots = {name: senses[place] for name, place in owner.robots.items()}  # pyright: ignore
             frame = self.post.send(owner.entry, Sensed(tick, robots, now if self.realtime else 0.0))
             self.recorder.record_frame("senses", frame)
-            owner.busy = True
+            owner.asked_for, owner.busy = robots, True
 
     def _take_over(self, owner: Owner) -> bool:
         """A learner begins only once those that had its robots have saved what they learned."""
@@ -82,25 +85,25 @@ class Seats:
     def awaited(self, tick: int) -> list[str]:
         return [owner.host for owner in self.owners.values() if owner.busy or owner.asked != tick]
 
-    def accept(self, message: Commands, tick: int) -> None:
+    def accept(self, answer: Answer, tick: int) -> None:
         """Take the commands for robots that the sender still owns."""
-        owner = self.owners.get(message.sender)
-        if owner is None or not owner.busy or message.tick != owner.asked:
-            self.post.refuse(f"commands for tick {message.tick}, which their sender no longer owns")
+        owner = self.owners.get(answer.sender)
+        if owner is None or not owner.busy or answer.tick != owner.asked:
+            self.post.refuse(f"commands for tick {answer.tick}, which their sender no longer owns")
             return
-        owner.busy = False
+        owner.busy, owner.expires = False, answer.tick + LIFETIME_TICKS
         owner.seconds += monotonic() - owner.asked_at
-        failed, places, commands, expiry = [], owner.robots, self.commands, message.tick + LIFETIME_TICKS
-        for name, command in message.robots.items():
-            if (place := places.get(name)) is None:
-                continue
-            if command is None:
-                failed.append(name)
-            elif tick < expiry:
-                commands[place], self.expires[place] = command, expiry
-        for note in message.notes:
+        given: list[Any] = answer.commands
+        if len(owner.robots) < len(given):
+            given = [own for name, own in zip(owner.asked_for, given, strict=False) if name in owner.robots]
+        if tick < owner.expires:
+            commands: Any = self.commands
+            for place, command in zip(owner.robots.values(), given, strict=False):
+                commands[place] = command
+        for note in answer.notes:
             self.recorder.record("notes", note)
-        if failed:
+        if not all(given):  # to vacate a robot also stops it
+            failed = [name for name, command in zip(owner.robots, given, strict=False) if command is None]
             self.vacate(owner.host, failed, self.roster[failed[0]].on_fault == "restart", tick)
 
     def take_commands(self, tick: int) -> list[Command]:
@@ -108,8 +111,9 @@ class Seats:
         commands = self.commands
         self.commands = [STILL] * len(commands)
         if self.realtime:
-            for place, command in enumerate(commands):
-                if isinstance(command, Drive) and tick + 1 < self.expires[place]:
+            for name, place in self.places.items():
+                command, owner = commands[place], self.owner_of.get(name)
+                if isinstance(command, Drive) and owner and tick + 1 < owner.expires:
                     self.commands[place] = Drive(command.left, command.right, command.sideways)
         return commands
 

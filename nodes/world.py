@@ -7,6 +7,7 @@ from typing import Any
 from ..bus.control import (
     LAUNCHER,
     WORLD,
+    Answer,
     Assign,
     Finished,
     Halt,
@@ -29,12 +30,12 @@ from ..bus.post import Post
 from ..bus.recorder import BUNDLE_SECONDS, Recorder
 from ..bus.robot import TICK
 from ..bus.scenario import Scenario
-from ..bus.topics import Commands, Event, Note, State
+from ..bus.topics import Event, Note, State
 from ..world.simulation import Simulation
 from .garbage import collect_rarely
 from .seats import Seats
 
-ACCEPTS = Commands | Start | Stop | Assign | Vacate | Released | Pause | Step | Resume | SetSpeed | Move
+ACCEPTS = Answer | Start | Stop | Assign | Vacate | Released | Pause | Step | Resume | SetSpeed | Move
 HEARTBEAT_SECONDS = 0.05
 IDLE_SECONDS = 0.1  # a tick that has waited this long has stalled
 FOREVER = float("inf")
@@ -152,7 +153,7 @@ class WorldNode:
         stalled_since = 0.0
         while not self.seats.answered(tick):
             message = self.post.receive(IDLE_SECONDS)
-            if type(message) is Commands:
+            if type(message) is Answer:
                 self.seats.accept(message, tick)
             elif message:
                 self.handle(message)
@@ -194,7 +195,7 @@ class WorldNode:
         tick = self.simulation.tick
         next_boundary = tick + (self.senses is not None)
         match message:
-            case Commands():
+            case Answer():
                 self.seats.accept(message, tick)
             case Start(bridges=bridges):
                 self.started, self.seats.bridges = True, bridges

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..bus.kernel import kernel
+from ..bus.kernel import allocating, kernel
 from ..bus.scenario import BODIES, Robot
 from ..bus.streams import normal
 from .grid import FAR, NOBODY, Grid, build_grid, least_gap
@@ -40,8 +40,14 @@ def new_fleet(robots: Sequence[Robot]) -> np.ndarray:
 
 
 @kernel
-def set_speeds(fleet: np.ndarray, orders: np.ndarray, streams: np.ndarray) -> None:
-    """From rows (left, right, sideways, ...): slow all alike to the body's limit, then add noise."""
+def set_speeds(fleet: np.ndarray, orders: np.ndarray, streams: np.ndarray) -> bool:
+    """From rows (left, right, sideways, ...): slow all alike to the body's limit, then add noise.
+
+    False, with nothing changed, if a speed is not finite.
+    """
+    for i in range(len(fleet)):
+        if not math.isfinite(orders[i, 0] + orders[i, 1] + orders[i, 2]):
+            return False
     for i in range(len(fleet)):
         robot = fleet[i]
         left, right, sideways = orders[i, 0], orders[i, 1], orders[i, 2] * robot.omni
@@ -53,9 +59,10 @@ def set_speeds(fleet: np.ndarray, orders: np.ndarray, streams: np.ndarray) -> No
             robot.left *= 1 + robot.wheel_noise * normal(stream)
             robot.right *= 1 + robot.wheel_noise * normal(stream)
             robot.sideways *= 1 + robot.wheel_noise * normal(stream)
+    return True
 
 
-@kernel
+@allocating
 def crowd_grid(fleet: np.ndarray, poses: np.ndarray, margin: float) -> Grid:
     """The robots as shapes, in their order. Nothing sees or meets a point."""
     shapes = np.empty((len(fleet), 5))
@@ -66,7 +73,7 @@ def crowd_grid(fleet: np.ndarray, poses: np.ndarray, margin: float) -> Grid:
     return build_grid(shapes, margin)
 
 
-@kernel
+@allocating
 def tally(fleet: np.ndarray, poses: np.ndarray, obstacles: Grid, arena_radius: float) -> None:
     """Add the tick to each robot's distance and collisions."""
     crowd = crowd_grid(fleet, poses, 0.0)

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from ..bus.kernel import kernel
+from ..bus.kernel import allocating, kernel
 from .geometry import gap_to, in_the_way, travel_to
 
 # shapes, cells, the corner's x and y, a cell's width, cells a side. A plain tuple is the quickest to pass.
@@ -15,7 +15,7 @@ NOBODY: int = cast(int, np.int64(-1))  # a plain -1 would have its callees compi
 FAR = 1e9
 
 
-@kernel
+@allocating
 def build_grid(shapes: np.ndarray, margin: float) -> Grid:
     """It stays valid while no shape moves by more than `margin`. It leaves out shapes of radius -FAR."""
     left = bottom = FAR
@@ -44,7 +44,7 @@ def build_grid(shapes: np.ndarray, margin: float) -> Grid:
     return shapes, cells, left, bottom, width, side
 
 
-@kernel
+@allocating
 def _cell_ends(counts: np.ndarray) -> np.ndarray:
     end = len(counts)
     for cell in range(len(counts)):
@@ -110,7 +110,7 @@ def least_gap(grid: Grid, x: float, y: float, reach: float, skip: int) -> float:
     return gap
 
 
-@kernel
+@allocating
 def shapes_near(grid: Grid, x: float, y: float, reach: float) -> np.ndarray:
     """The numbers of the shapes within `reach` of (x, y). Some may come twice."""
     shapes, cells, left, bottom, width, side = grid

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..bus.kernel import kernel
+from ..bus.kernel import allocating, kernel
 from ..bus.robot import TICK
 from .engine import Engine
 from .fleet import crowd_grid
@@ -27,7 +27,7 @@ class KinematicEngine(Engine):
             drive(layer.fleet, layer.poses, layer.scenery.grid, layer.arena_radius)
 
 
-@kernel
+@allocating
 def drive(fleet: np.ndarray, poses: np.ndarray, obstacles: Grid, arena_radius: float) -> None:
     """Move the robots one after another, each along the chord of its arc."""
     fastest = 0.0

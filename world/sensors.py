@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby, repeat
 
 import numpy as np
 
-from ..bus.kernel import kernel
+from ..bus.kernel import allocating
 from ..bus.robot import Pose, Senses
 from ..bus.scenario import Robot
 from ..bus.streams import normal
@@ -21,8 +22,7 @@ class Sensors:
         self.layer, self.streams = layer, streams
         self.angles = np.radians([angle % 360 for robot in robots for angle in robot.proximity.angles])
         self.readings = np.zeros_like(self.angles)
-        ends = np.cumsum(layer.fleet["rays"]).tolist()
-        self.rays = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        self.alike = [(rays, len(list(run))) for rays, run in groupby(layer.fleet["rays"].tolist())]
         self.equipped = [(i, frozenset(robot.sensors)) for i, robot in enumerate(robots) if robot.sensors]
         self.rolled = layer.fleet["rolled_left"], layer.fleet["rolled_right"]
         if any(sensors & {"landmarks", "vision"} for _, sensors in self.equipped):
@@ -38,8 +38,9 @@ class Sensors:
         layer = self.layer
         if len(self.angles):
             proximity(layer.fleet, layer.poses, layer.scenery.grid, self.angles, self.streams, self.readings)
-        readings = tuple(self.readings.tolist())
-        senses = [Senses(tick, readings[rays]) for rays in self.rays]
+        readings, senses = iter(self.readings.tolist()), []
+        for rays, robots in self.alike:
+            senses += map(Senses, repeat(tick, robots), zip(*[readings] * rays) if rays else repeat(()))
         for i, sensors in self.equipped:
             own, (x, y, heading) = senses[i], layer.poses[i].tolist()
             if "compass" in sensors:
@@ -55,7 +56,7 @@ class Sensors:
         return senses
 
 
-@kernel
+@allocating
 def proximity(
     fleet: np.ndarray,
     poses: np.ndarray,

@@ -1,7 +1,7 @@
 """A scenario's world, a tick at a time: sense, then step. No sockets."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from struct import Struct
 from typing import Any
@@ -22,6 +22,8 @@ from .layer import Layer, Scenery
 from .placement import first_poses, way_out
 from .sensors import Sensors
 from .task import Referee
+
+_order = Struct("4d").pack  # left, right, sideways, direction
 
 
 class Simulation:
@@ -51,8 +53,8 @@ class Simulation:
         self._disturbed: set[int] = set()  # robots that may have come to overlap something
         self._tracking = any("tracker" in robot.sensors for robot in self.robots)
         self._points = [i for i, robot in enumerate(self.robots) if BODIES[robot.body].drive == "strides"]
-        self._orders = np.zeros((count, 4))  # left, right, sideways, direction
-        self._pack_orders: Callable[..., None] = Struct(f"{4 * count}d").pack_into
+        self._order_bytes = bytearray(32 * count)
+        self._orders = np.frombuffer(self._order_bytes).reshape(count, 4)
 
         self._engine = _engine_class(world.engine if len(self._points) < count else None)(self._layers)
         with under("task"):
@@ -80,14 +82,13 @@ class Simulation:
         """Apply one command a robot for a tick. Points ignore a Drive, and other bodies a Stride."""
         if len(commands) != len(self.names):
             raise MobotsError(f"{len(commands)} commands for {len(self.names)} robots")
-        orders: list[float] = []
-        for c in commands:
-            orders += (c.left, c.right, c.sideways, -1) if isinstance(c, Drive) else (0, 0, 0, c.direction)
-        if not math.isfinite(sum(orders)):
-            raise MobotsError("speeds must be finite numbers")
-        self._pack_orders(self._orders, 0, *orders)
+        self._order_bytes[:] = b"".join([
+            _order(c.left, c.right, c.sideways, -1.0) if isinstance(c, Drive) else _order(0, 0, 0, c.direction)
+            for c in commands
+        ])  # fmt: skip
         if len(self._points) < len(commands):
-            set_speeds(self._fleet, self._orders, self._wheel_streams)
+            if not set_speeds(self._fleet, self._orders, self._wheel_streams):
+                raise MobotsError("speeds must be finite numbers")
             self._engine.step()
         for i in self._points:
             if not isinstance(command := commands[i], Drive):
@@ -97,7 +98,7 @@ class Simulation:
         self.referee.update(commands)
         if self._disturbed:
             self._settle()
-        self._trace.update(self._orders.tobytes() + self.poses.tobytes())
+        self._trace.update(self._order_bytes + self.poses.tobytes())
 
     @property
     def done(self) -> bool:

@@ -7,7 +7,7 @@ is the compass: a row with one landmark, always due east.
 import numpy as np
 
 from ...bus.errors import InputError
-from ...bus.kernel import kernel
+from ...bus.kernel import allocating
 from ...bus.robot import Senses
 from ..animats.codings import Rectified
 
@@ -61,7 +61,7 @@ class Eye:
         return rows
 
 
-@kernel
+@allocating
 def tuned(ring: np.ndarray) -> np.ndarray:
     """Vector coding without steps: a landmark is shared between the two rows tuned nearest its distance."""
     rows = np.zeros((TUNED_ROWS, ring.size), np.float32)
@@ -73,7 +73,7 @@ def tuned(ring: np.ndarray) -> np.ndarray:
     return rows
 
 
-@kernel
+@allocating
 def _fill(view: np.ndarray, rows: np.ndarray, waves: np.ndarray, normalise: bool, extra: np.ndarray) -> bool:
     """False if a number is not finite."""
     flat, terms, energy = view.ravel(), len(waves), 1e-30

@@ -13,7 +13,7 @@ above for each m, then the units' activity for each direction.
 
 import numpy as np
 
-from ...bus.kernel import kernel
+from ...bus.kernel import allocating
 from ...bus.lanes import fma, lane, larger, load, repeat, smaller, store, sums
 from ...bus.robot import DIRECTIONS
 from .state import BLOCK
@@ -21,7 +21,7 @@ from .state import BLOCK
 MEAN_DECAY, SQUARE_DECAY = 0.9, 0.99  # Adam's
 
 
-@kernel
+@allocating
 def forward(weights: np.ndarray, view: np.ndarray, waves: np.ndarray, scratch: np.ndarray) -> np.ndarray:
     """The 15 values."""
     units, terms = weights.shape[1], waves.shape[1]
@@ -46,7 +46,7 @@ def forward(weights: np.ndarray, view: np.ndarray, waves: np.ndarray, scratch: n
     return values
 
 
-@kernel
+@allocating
 def add_gradient(
     gradient: np.ndarray,
     weights: np.ndarray,
@@ -77,7 +77,7 @@ def add_gradient(
                 store(gradient, a + units, fma(even, s, fma(odd, -c, load(gradient, a + units, BLOCK))))
 
 
-@kernel
+@allocating
 def fit(
     weights: np.ndarray,
     moments: np.ndarray,
@@ -105,7 +105,7 @@ def fit(
             _adam(weights[row], gradient[row], moments[0, row], moments[1, row], rate)
 
 
-@kernel
+@allocating
 def _adam(weights: np.ndarray, slope: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: float) -> None:
     for i in range(len(weights)):
         m = mean[i] + np.float32(1 - MEAN_DECAY) * (slope[i] - mean[i])

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
-from mobots.bus.control import LAUNCHER, Poll, Refused, Setup
+from mobots.bus.control import LAUNCHER, Answer, Poll, Refused, Setup
 from mobots.bus.post import Post
 from mobots.bus.robot import Drive
 from mobots.bus.scenario import Robot, Scenario
-from mobots.bus.topics import Commands, Sensed
+from mobots.bus.topics import Sensed
 from mobots.nodes import bridge
 
 ROBOT = """
@@ -43,7 +43,7 @@ def node(tmp_path, monkeypatch):
 
 
 def wheels_after(node, tick, sender, command):
-    node.obey(Commands(tick, sender, {"ada": command}))
+    node.obey(Answer(tick, sender, [command]))
     return node.driver.bridge.wheels
 
 
