@@ -12,6 +12,7 @@ from . import control
 from .control import LAUNCHER, LOGGER, Bundle, Inside, Reply, Request, Stop, Watch
 from .errors import InputError, MobotsError, unknown
 from .live_runs import LiveRun, find
+from .packed import decode
 from .paths import anchored
 from .post import Post
 from .scenario import Plugin
@@ -77,10 +78,9 @@ class Client:
 
     def watch(self, *topics: str) -> Iterator[tuple[str, Any]]:
         """(topic, message) until the run ends. A reader that falls behind skips messages."""
-        decoders = {name: msgspec.msgpack.Decoder(topic.record).decode for name, topic in TOPICS.items()}
         for bundle in self.bundles(*topics):
             for message in bundle.messages:
-                yield bundle.topic, decoders[bundle.topic](message)
+                yield bundle.topic, decode(bundle.topic, message)
 
     def bundles(self, *topics: str) -> Iterator[Bundle]:
         """As `watch`, but undecoded. The first has no messages: nothing that happens after it is missed."""

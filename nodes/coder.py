@@ -5,13 +5,14 @@ from typing import Any
 
 from ..bus.control import LAUNCHER, LOGGER, Bundle, Ready, Release, Setup, Stop, Takeover
 from ..bus.errors import MobotsError
+from ..bus.packed import PackedSensed, unpacked
 from ..bus.plugins import label, users_code, users_traceback
 from ..bus.post import Post, encode
 from ..bus.topics import Sensed
 from ..controllers.catalogue import CODINGS
 from .tether import die_with_parent
 
-ACCEPTS = Sensed | Takeover | Release | Stop
+ACCEPTS = Sensed | PackedSensed | Takeover | Release | Stop
 SAMPLE_SECONDS = 0.09  # how often observers get the `coded` topic
 
 
@@ -27,7 +28,7 @@ def run(post: Post, setup: Setup) -> None:
             coding.start()
     post.send(LAUNCHER, Ready(post.address))
     sample_at = 0.0
-    while codings and not isinstance(message := post.receive(), Stop):
+    while codings and not isinstance(message := unpacked(post.receive()), Stop):
         if isinstance(message, Sensed):
             try:
                 for name in message.robots.keys() & codings.keys():

@@ -24,6 +24,7 @@ from ..bus.control import (
     Takeover,
 )
 from ..bus.errors import InputError
+from ..bus.packed import PackedSensed, unpacked
 from ..bus.plugins import label, split, users_code, users_traceback
 from ..bus.post import Post, encode, plain
 from ..bus.robot import Command, Senses
@@ -37,7 +38,7 @@ from .coder import unpack
 from .loading import check_fit, learns, load_controller
 from .tether import die_with_parent
 
-ACCEPTS = Sensed | Takeover | Release | Checkpoint | Inspect | Stop
+ACCEPTS = Sensed | PackedSensed | Takeover | Release | Checkpoint | Inspect | Stop
 
 
 def run(post: Post, setup: Setup) -> None:
@@ -75,7 +76,7 @@ class Host:
         every = self.setup.scenario.checkpoint_every
         due = monotonic() + every
         while self.held:
-            message = self.post.receive(min(every, 1.0) if self.learns else None)
+            message = unpacked(self.post.receive(min(every, 1.0) if self.learns else None))
             if type(message) is Sensed:
                 self.act(message)
             elif isinstance(message, Stop):

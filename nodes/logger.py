@@ -1,6 +1,7 @@
 """The logger: writes every bundle to the log, and passes copies to observers that can take them."""
 
 import os
+import struct
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ import zmq
 from ..bus.control import LAUNCHER, LOGGER, WORLD, Bundle, Closed, Drained, Ready, Setup, Start, Stop, Watch
 from ..bus.errors import MobotsError
 from ..bus.log import LOG_NAME, LogWriter
+from ..bus.packed import decode
 from ..bus.post import Post, encode
 from ..bus.topics import TOPICS
 from .garbage import collect_rarely
@@ -38,7 +40,6 @@ class Logger:
         self.post, self.path = post, path
         self.log: LogWriter | None = None
         self.observers = Observers(post)
-        self.decoders = {name: msgspec.msgpack.Decoder(topic.record).decode for name, topic in TOPICS.items()}
         self.early: list[Bundle] = []  # those that came before the log was opened
         self.closed: set[str] = set()
         self.awaited: set[str] | None = None  # set by Stop
@@ -86,12 +87,11 @@ class Logger:
 
     def write(self, bundle: Bundle) -> None:
         try:
-            decode = self.decoders[bundle.topic]
-            messages: list[Any] = [decode(raw) for raw in bundle.messages]
+            messages = [decode(bundle.topic, raw) for raw in bundle.messages]
             if self.log and TOPICS[bundle.topic].logged:
                 self.log.write(bundle.topic, messages)
                 self.flush_at = self.flush_at or monotonic() + FLUSH_SECONDS
-        except (KeyError, ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
+        except (KeyError, ValueError, TypeError, RecursionError, struct.error, msgspec.DecodeError) as error:
             self.post.refuse(f"a malformed bundle ({error!s:.200})")
             return
         self.observers.offer(bundle, messages)

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from ..bus.client import Client
 from ..bus.control import LAUNCHER, Ready, Setup, Stop
 from ..bus.errors import unknown
 from ..bus.live_runs import LiveRun
+from ..bus.packed import decode
 from ..bus.plugins import Registry, label, users_code
 from ..bus.post import Post
 from ..bus.scenario import Plugin
@@ -51,7 +50,6 @@ def run(post: Post, setup: Setup) -> None:
     post.send(LAUNCHER, Ready(post.address))
     with users_code(f"{label(setup.plugin)} raised"):
         for bundle in bundles:
-            decode = msgspec.msgpack.Decoder(TOPICS[bundle.topic].record).decode
             for message in bundle.messages:
-                reader.read(bundle.topic, decode(message))
+                reader.read(bundle.topic, decode(bundle.topic, message))
         reader.close()

@@ -1,6 +1,5 @@
 """Who drives which robot. A robot has at most one owner at each tick."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
@@ -9,9 +8,10 @@ from ..bus.control import LAUNCHER, Answer, Assign, Assigned, Poll, Release, Tak
 from ..bus.plugins import label
 from ..bus.post import Post
 from ..bus.recorder import Recorder
-from ..bus.robot import COMMAND_LIFETIME, TICK_RATE, Command, Drive, Senses
+from ..bus.robot import COMMAND_LIFETIME, TICK_RATE, Command, Drive
 from ..bus.scenario import Scenario
-from ..bus.topics import Event, Sensed
+from ..bus.topics import Event
+from .senses import Readings, Share, ray_numbers
 
 LIFETIME_TICKS = round(COMMAND_LIFETIME * TICK_RATE)
 STILL = Drive()
@@ -26,7 +26,7 @@ class Owner:
     hand_over: bool
     new: bool  # it has yet to be told to take over
     asked: int = -1  # the last tick whose senses it was sent
-    asked_for: Collection[str] = ()  # the robots that it had then
+    share: Share | None = None  # of the senses, for the robots that it had then
     busy: bool = False
     expires: int = 0  # the tick at which its last commands lapse
     asked_at: float = 0.0
@@ -38,6 +38,7 @@ class Seats:
         self.post, self.recorder, self.realtime = post, recorder, scenario.realtime
         self.roster = scenario.roster()
         self.places = {name: place for place, name in enumerate(scenario.simulated())}
+        self.rays = ray_numbers(scenario)
         self.bridges: dict[str, str] = {}
         self.owners: dict[str, Owner] = {}  # by host
         self.owner_of: dict[str, Owner] = {}  # by robot
@@ -46,7 +47,7 @@ class Seats:
         self.saving: dict[str, set[str]] = {}  # by host: the robots that it has lost, and not yet saved
         self.commands: list[Command] = [STILL] * len(self.places)
 
-    def serve(self, tick: int, senses: list[Senses]) -> None:
+    def serve(self, tick: int, senses: Readings) -> None:
         """Send this tick's senses to each owner that can take them and has not had them."""
         now = monotonic()
         for owner in self.owners.values():
@@ -56,10 +57,11 @@ class Seats:
             if self.bridges and (bridge := self.bridges.get(next(iter(owner.robots)))):
                 self.post.send(bridge, Poll(tick, owner.host, owner.entry))
                 continue
-            robots = {name: senses[place] for name, place in owner.robots.items()}  # pyright: ignore
-            frame = self.post.send(owner.entry, Sensed(tick, robots, now if self.realtime else 0.0))
-            self.recorder.record_frame("senses", frame)
-            owner.asked_for, owner.busy = robots, True
+            if not owner.share or len(owner.share.places) > len(owner.robots):
+                owner.share = Share(owner.robots, self.rays)
+            sensed = owner.share.message(tick, senses, now if self.realtime else 0.0)
+            self.recorder.record_frame("senses", self.post.send(owner.entry, sensed))
+            owner.busy = True
 
     def _take_over(self, owner: Owner) -> bool:
         """A learner begins only once those that had its robots have saved what they learned."""
@@ -94,8 +96,9 @@ class Seats:
         owner.busy, owner.expires = False, answer.tick + LIFETIME_TICKS
         owner.seconds += monotonic() - owner.asked_at
         given: list[Any] = answer.commands
-        if len(owner.robots) < len(given):
-            given = [own for name, own in zip(owner.asked_for, given, strict=False) if name in owner.robots]
+        if owner.share and len(owner.robots) < len(given):
+            asked = zip(owner.share.places, given, strict=False)
+            given = [command for name, command in asked if name in owner.robots]
         if tick < owner.expires:
             commands: Any = self.commands
             for place, command in zip(owner.robots.values(), given, strict=False):

@@ -26,14 +26,16 @@ from ..bus.control import (
     Vacate,
 )
 from ..bus.errors import MobotsError
+from ..bus.packed import PackedState
 from ..bus.post import Post
 from ..bus.recorder import BUNDLE_SECONDS, Recorder
 from ..bus.robot import TICK
 from ..bus.scenario import Scenario
-from ..bus.topics import Event, Note, State
+from ..bus.topics import Event, Note
 from ..world.simulation import Simulation
 from .garbage import collect_rarely
 from .seats import Seats
+from .senses import Readings
 
 ACCEPTS = Answer | Start | Stop | Assign | Vacate | Released | Pause | Step | Resume | SetSpeed | Move
 HEARTBEAT_SECONDS = 0.05
@@ -64,7 +66,7 @@ class WorldNode:
         self.schedule = deque(enumerate(sorted(event.tick for event in scenario.events)))
         self.scheduled: dict[int, Assign] = {}  # those that have loaded
         self.moves = deque(sorted(scenario.moves, key=lambda move: move.tick))
-        self.senses: list[Any] | None = None  # set while a tick is under way
+        self.senses: Readings | None = None  # set while a tick is under way
         self.began = self.due = self.beat_at = monotonic()
         self.beat_tick = self.missed = self.missed_logged = 0
         self.stepping_seconds = 0.0
@@ -87,7 +89,7 @@ class WorldNode:
     def tick(self) -> None:
         simulation, seats, tick = self.simulation, self.seats, self.simulation.tick
         period = self.between_ticks(tick)
-        self.senses = simulation.sense()
+        self.senses = simulation.rays() if simulation.only_rays else simulation.sense()
         seats.serve(tick, self.senses)
         if self.scenario.realtime:
             self.gather_in_time(tick, period)
@@ -96,8 +98,7 @@ class WorldNode:
         self.senses = None
         gathered = monotonic()
         commands = seats.take_commands(tick)
-        poses: Any = simulation.poses.tolist()
-        self.recorder.record("state", State(tick, poses, commands))
+        self.recorder.record("state", PackedState(tick, simulation.poses.tobytes(), commands))
         simulation.step(commands)
         if simulation.outbox:
             self.record_outbox()

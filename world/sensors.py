@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby, repeat
+from itertools import groupby
 
 import numpy as np
 
 from ..bus.kernel import allocating
+from ..bus.packed import ray_senses
 from ..bus.robot import Pose, Senses
 from ..bus.scenario import Robot
 from ..bus.streams import normal
@@ -34,13 +35,17 @@ class Sensors:
         self.read(0, None)
         streams[:] = unused
 
-    def read(self, tick: int, tracked: dict[str, Pose] | None) -> list[Senses]:
+    def rays(self) -> np.ndarray:
+        """Every ray's reading, robot by robot. The next call overwrites them."""
         layer = self.layer
         if len(self.angles):
             proximity(layer.fleet, layer.poses, layer.scenery.grid, self.angles, self.streams, self.readings)
-        readings, senses = iter(self.readings.tolist()), []
+        return self.readings
+
+    def read(self, tick: int, tracked: dict[str, Pose] | None) -> list[Senses]:
+        layer, readings, senses, start = self.layer, self.rays().tobytes(), [], 0
         for rays, robots in self.alike:
-            senses += map(Senses, repeat(tick, robots), zip(*[readings] * rays) if rays else repeat(()))
+            senses += ray_senses(tick, readings[start : (start := start + 8 * rays * robots)], robots)
         for i, sensors in self.equipped:
             own, (x, y, heading) = senses[i], layer.poses[i].tolist()
             if "compass" in sensors:

@@ -52,6 +52,8 @@ class Simulation:
         self._changed = dict.fromkeys(self._layers)  # an ordered set
         self._disturbed: set[int] = set()  # robots that may have come to overlap something
         self._tracking = any("tracker" in robot.sensors for robot in self.robots)
+        equipped = scenario.task is not None or any(robot.sensors for robot in self.robots)
+        self.only_rays = not equipped and not self._apart
         self._points = [i for i, robot in enumerate(self.robots) if BODIES[robot.body].drive == "strides"]
         self._order_bytes = bytearray(32 * count)
         self._orders = np.frombuffer(self._order_bytes).reshape(count, 4)
@@ -78,17 +80,21 @@ class Simulation:
         self.referee.sense(senses)
         return senses
 
+    def rays(self) -> np.ndarray:
+        """In place of `sense`, where `only_rays`: every ray's reading, robot by robot."""
+        return self._sensors[0].rays()
+
     def step(self, commands: Sequence[Command]) -> None:
         """Apply one command a robot for a tick. Points ignore a Drive, and other bodies a Stride."""
         if len(commands) != len(self.names):
             raise MobotsError(f"{len(commands)} commands for {len(self.names)} robots")
         self._order_bytes[:] = b"".join([
-            _order(c.left, c.right, c.sideways, -1.0) if isinstance(c, Drive) else _order(0, 0, 0, c.direction)
+            _order(c.left, c.right, c.sideways, -1) if isinstance(c, Drive) else _order(0, 0, 0, c.direction)
             for c in commands
         ])  # fmt: skip
+        if not set_speeds(self._fleet, self._orders, self._wheel_streams):
+            raise MobotsError("speeds must be finite numbers")
         if len(self._points) < len(commands):
-            if not set_speeds(self._fleet, self._orders, self._wheel_streams):
-                raise MobotsError("speeds must be finite numbers")
             self._engine.step()
         for i in self._points:
             if not isinstance(command := commands[i], Drive):
@@ -189,8 +195,7 @@ class Simulation:
         """Call the tick's kernels on no robots, so that the first tick does not wait for the compiler."""
         if self._points:
             stride_from(0.0, 0.0, 0, self.cylinders(0), self.walls, 1.0)
-        if len(self._points) < len(self.names):
-            set_speeds(self._fleet[:0], self._orders, self._wheel_streams)
+        set_speeds(self._fleet[:0], self._orders, self._wheel_streams)
 
     def _layer(self, i: int) -> Layer:
         return self._layers[i if self._apart else 0]

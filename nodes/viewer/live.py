@@ -2,24 +2,22 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Raw, msgpack
+from msgspec import Raw
 
 from ...bus.client import Client
 from ...bus.control import Bundle, Inside
 from ...bus.documents import parse
+from ...bus.packed import decode
 from ...bus.scenario import Plugin, Point, Scenario
-from ...bus.topics import TOPICS, State
+from ...bus.topics import State
 from ...bus.validation import convert
 from ...controllers.catalogue import CONTROLLERS
 from .source import Source, Standing
 
 WATCHED = ("state", "senses", "scene", "notes", "events")
-DECODE: dict[str, Callable[[Raw], Any]] = {
-    topic: msgpack.Decoder(TOPICS[topic].record).decode for topic in WATCHED
-}
 INSPECT_SECONDS = 2.0
 
 
@@ -51,13 +49,13 @@ class Live(Source):
         """The newest state, with those since tick `since` for the trail, as far as they run unbroken."""
         states: list[State] = []
         for raw in reversed(self.states.copy()):
-            state = DECODE["state"](raw)
+            state = decode("state", raw)
             if states and not since < state.tick == states[-1].tick - 1:
                 break
             states.append(state)
         senses, tick = {}, states[0].tick if states else 0
         for raw in reversed(self.senses.copy()):
-            sensed = DECODE["senses"](raw)
+            sensed = decode("senses", raw)
             senses = sensed.robots | senses
             if sensed.tick < tick:
                 break
@@ -96,6 +94,7 @@ class Live(Source):
             if bundle.topic in newest:
                 newest[bundle.topic].extend(bundle.messages)
                 continue
-            for message in map(DECODE[bundle.topic], bundle.messages):
+            for raw in bundle.messages:
+                message = decode(bundle.topic, raw)
                 self.standing.take(message)
                 self.performance.take(message)
