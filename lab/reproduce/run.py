@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from ...world.animats.setup import Blocked
 from ..probes import Scorecard
 from ..sweep.cluster import Progress, run_jobs
 from ..sweep.jobs import Store
@@ -27,6 +28,7 @@ class Reproduction:
     claims: list[Verdict]
     scorecard: Scorecard | None
     results: Results
+    blocked: Blocked = "stay"
 
     def rows(self, cells: Iterable[Cell] | None = None) -> list[dict[str, Any]]:
         """A row a condition. `thesis` is None where its text states no figure."""
@@ -79,6 +81,7 @@ def reproduce(
     scope: str = "all",
     seeds: int = 3,
     *,
+    blocked: Blocked = "stay",
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
@@ -86,7 +89,10 @@ def reproduce(
     """`scope` is "all", "published" or "quick". They can share one folder, and so each other's runs."""
     store, cells = Store(Path(out)), conditions(chapters, scope)
     unseeded = {
-        cell: training_job(options(cell), TESTS.get(cell.task, {}) if cell.coding else {}) for cell in cells
+        cell: training_job(
+            options(cell) | {"blocked": blocked}, TESTS.get(cell.task, {}) if cell.coding else {}
+        )
+        for cell in cells
     }
     jobs = [job.seeded(seed, str(cell)) for cell, job in unseeded.items() for seed in range(seeds)]
     outcomes = iter(run_jobs(jobs, store, workers, scheduler, retry=True, progress=progress))
@@ -101,7 +107,7 @@ def reproduce(
         for cell in (BEE, *PROBED)
         if cell in measured
     }
-    card = gerbil_scorecard(trained)
+    card = gerbil_scorecard(trained, blocked)
     claims = [*judge_scores(measured), *judge_bees(trained), *(judge_gerbils(card) if card else ())]
     results = Results(list(measured.values()), "performance", folder=store.folder)
-    return Reproduction(measured, sorted(claims, key=lambda claim: claim.chapter), card, results)
+    return Reproduction(measured, sorted(claims, key=lambda claim: claim.chapter), card, results, blocked)
