@@ -29,6 +29,7 @@ def main():
         "bridge_latency": [],
         "long_log": [],
         "commands": [],
+        "python_calls": [],
         "live": [],
     }
     failed = []

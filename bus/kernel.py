@@ -14,7 +14,7 @@ import numba
 F = TypeVar("F", bound=Callable[..., Any])
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mobots"
-# Sums may be reordered so that they vectorise. Infinity and NaN keep their meaning.
+# Sums may be reordered so that they vectorise. Comparisons see infinity and NaN, but `isfinite` does not.
 FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 
 

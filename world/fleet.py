@@ -46,7 +46,7 @@ def set_speeds(fleet: np.ndarray, orders: np.ndarray, streams: np.ndarray) -> bo
     False, with nothing changed, if a speed is not finite.
     """
     for i in range(len(fleet)):
-        if not math.isfinite(orders[i, 0] + orders[i, 1] + orders[i, 2]):
+        if not abs(orders[i, 0]) + abs(orders[i, 1]) + abs(orders[i, 2]) < math.inf:
             return False
     for i in range(len(fleet)):
         robot = fleet[i]

@@ -262,9 +262,15 @@ def test_robots_that_cannot_fit_are_refused():
         simulate("kinematic", {"all": {"count": 100}}, radius=0.5)
 
 
-@pytest.mark.parametrize("commands", [[], [Drive(math.nan, 0)], [Stride(15)], [Stride(-1)]])
-def test_impossible_commands_are_refused(commands):
-    simulation = alone("kinematic", body="point")
+@pytest.mark.parametrize(
+    ("body", "commands"),
+    [
+        *(("point", commands) for commands in ([], [Drive(math.nan, 0)], [Stride(15)], [Stride(-1)])),
+        *(("omni", [Drive(*speeds)]) for speeds in ((0, math.nan), (math.inf, -math.inf), (0, 0, math.inf))),
+    ],
+)
+def test_impossible_commands_are_refused(body, commands):
+    simulation = alone("kinematic", body=body)
     with pytest.raises(MobotsError):
         simulation.step(commands)
     assert simulation.tick == 0 and not simulation.poses.any()

@@ -62,7 +62,8 @@ def new_arena(setup: Setup, seed: int, clearance: float = 0.0) -> Arena:
     rules[0] = (
         setup.max_steps, setup.max_steps if setup.dark_after is None else setup.dark_after,
         setup.only_goal or 0, setup.edges_only, coarse, setup.start is not None, setup.probe,
-        setup.blocked == "slide", setup.radius, clearance, *setup.sizes(), setup.shift, math.radians(setup.turn),
+        setup.blocked == "slide",
+        setup.radius, clearance, *setup.sizes(), setup.shift, math.radians(setup.turn),
         COARSE_SD if coarse else setup.noise,
         *(_DRAWN if shade is None else shade for shade in (setup.wall, setup.circle)),
         *(setup.start or (0, 0)), bool(setup.angles),
