@@ -16,7 +16,7 @@ from ..bus.topics import Note, Scene
 from ..controllers.base import Controller
 from ..controllers.catalogue import CODINGS, build_controller, check_senses, give_state, restore
 from ..controllers.pilot import Pilot
-from ..world.resolve import offered_senses, resolve_scenario, with_task_defaults
+from ..world.resolve import named_alone, offered_senses, resolve_scenario, with_task_defaults
 from ..world.simulation import Simulation
 
 
@@ -142,7 +142,8 @@ class Loop:
         """As in a run, a learner that comes back has what it learned, and by default its parameters."""
         past, use = self._past[name], split(plugin)[0]
         past[:] = [(words, old) for words, old in past if old.get_state() is not None]
-        if split(plugin) == split(with_task_defaults(self.scenario, use)):
+        plugin = with_task_defaults(self.scenario, plugin)
+        if named_alone(self.scenario, plugin):
             plugin = next((words for words, _ in reversed(past) if split(words)[0] == use), plugin)
         new = build_controller(plugin, name, self._roster[name], self.scenario.seed)
         earlier = [old for words, old in past if split(words) == split(plugin)]

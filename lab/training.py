@@ -7,6 +7,7 @@ A keyword that is a key of task files changes the task, and any other goes to th
 """
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,7 @@ from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy
 from ..world.animats.setup import Setup, load_setup
 from .trainer.animat import Animat
-from .trainer.frozen import freeze
+from .trainer.frozen import freeze, snapshot
 from .trainer.loop import Progress, Session, Trials
 from .trainer.plan import NAME, Learner, Plan, TaskSource, checked_seed, plain, plan_training
 
@@ -84,6 +85,7 @@ def train_as_planned(
     learner = Learner(plan.learner.plugin, plan.learner.coding, state)
     animat = Animat(learner, plan.setup, curve, before + done, steps, seed, None, speed)
     unsaved = bool(done) and not state  # it keeps to itself what it has learned
+    learner.trained = (snapshot(controller), dict(learner.plugin)) if unsaved else plan.learner.trained
     if not unsaved:
         controller = learner.build(derive_seed(seed, "test"), learn=False)
     elif learner.takes("learn") and "learn" in vars(controller):
@@ -129,7 +131,7 @@ def as_animat(subject: Subject, learner: Plugin | None = None, coding: Plugin | 
     if isinstance(subject, Animat):
         name, parameters = split(learner or subject.plugin)
         plugin = subject.plugin | {"use": name, **parameters}
-        return Animat(Learner(plugin, subject.learner.coding, subject.learner.state), subject.task)
+        return Animat(replace(subject.learner, plugin=plugin), subject.task)
     name, parameters = split(str(subject) if isinstance(subject, Path) else plain(subject))
     if not isinstance(subject, Path) and not is_policy(name):
         return Animat(Learner({"use": name, **parameters}), None)

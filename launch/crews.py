@@ -12,7 +12,7 @@ from ..bus.control import WORLD, Assign, Checkpoint, Ready, Released, Setup, Vac
 from ..bus.errors import InputError, MobotsError, unknown
 from ..bus.plugins import is_users_code, label, split
 from ..bus.scenario import Plugin, Scenario
-from ..world.resolve import with_task_defaults
+from ..world.resolve import named_alone, with_task_defaults
 from .fleet import Fleet, Node
 from .folder import RunFolder
 
@@ -155,8 +155,7 @@ class Crews:
     def _in_full(self, robot: str, plugin: Plugin) -> Plugin:
         """A learner named without parameters is the one that this robot had before."""
         plugin, name = with_task_defaults(self.scenario, plugin), split(plugin)[0]
-        bare = split(plugin) == split(with_task_defaults(self.scenario, name))
-        return self.learners.get((robot, name), plugin) if bare else plugin
+        return self.learners.get((robot, name), plugin) if named_alone(self.scenario, plugin) else plugin
 
     def preload(self) -> None:
         """Load the next scheduled swaps, one at a time: each may name a learner that the last brought."""

@@ -54,6 +54,12 @@ def with_task_defaults(scenario: Scenario, controller: Plugin) -> Plugin:
     return {"use": name, **defaults, **parameters} if defaults else controller
 
 
+def named_alone(scenario: Scenario, controller: Plugin) -> bool:
+    """Whether it has no parameters but its task's. A returning learner then gets its old ones."""
+    alone = with_task_defaults(scenario, split(controller)[0])
+    return split(with_task_defaults(scenario, controller)) == split(alone)
+
+
 def _task(plugin: Plugin) -> Task:
     if is_users_code(plugin):  # replaying someone's run builds its task
         raise InputError("a task is a built-in name, a task file or an installed entry point, never code")

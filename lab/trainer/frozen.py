@@ -1,7 +1,7 @@
-"""Tests a trained controller that has no parameter `learn`, so that its test trials teach it nothing."""
+"""Copies of a controller's attributes stand in for a parameter `learn` or a state that it lacks."""
 
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...bus.robot import Command, Senses
 from ...controllers.base import Controller
 
-_SHARED = ("rng", "outbox", "act")
+_SHARED = ("rng", "outbox", "act", "start")
 
 
 def freeze(controller: Controller) -> None:
@@ -29,9 +29,28 @@ def freeze(controller: Controller) -> None:
     own["act"] = partial(frozen_act)  # without `__code__`, so that errors do not point here
 
 
+def snapshot(controller: Controller) -> Controller:
+    """A twin that later trials do not change."""
+    twin = copy(controller)
+    vars(twin).update(_copies(vars(controller), {id(controller): twin, id(controller.rng): twin.rng}))
+    return twin
+
+
+def start_from(controller: Controller, twin: Controller, keep: set[str]) -> None:
+    """Once it has started, it has the twin's attributes, except for those named in `keep`."""
+    start, shared = controller.start, {id(twin): controller, id(twin.rng): controller.rng}
+    learned = {name: value for name, value in vars(twin).items() if name not in keep}
+
+    def start_trained() -> None:
+        start()
+        vars(controller).update(_copies(learned, shared))
+
+    vars(controller)["start"] = start_trained
+
+
 def _copies(attributes: dict[str, Any], shared: dict[int, Any]) -> dict[str, Any]:
     copies, memo = {}, dict(shared)
     for name in attributes.keys() - _SHARED:
-        with suppress(TypeError):  # files, sockets and locks cannot be copied, and are left alone
+        with suppress(Exception):  # what cannot be copied, such as a file, socket or lock, is left alone
             copies[name] = deepcopy(attributes[name], memo)
     return copies

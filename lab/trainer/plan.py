@@ -1,7 +1,7 @@
 """From a user's options to a checked task and learner, without compiling anything."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from ...controllers.animats.thesis import ThesisLearner
 from ...controllers.base import Coding, Controller, LearnedState
 from ...controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state, is_policy
 from ...world.animats.setup import Setup, load_setup, training_defaults
-from .frozen import freeze
+from .frozen import freeze, start_from
 
 TaskSource = Plugin | Path | Setup
 NAME = "animat"  # of the robot, which its random streams derive from
@@ -30,6 +30,7 @@ class Learner:
     plugin: dict[str, Any]
     coding: Plugin | None = None
     state: LearnedState | None = None
+    trained: "tuple[Controller, dict[str, Any]] | None" = None  # with its plugin, if it gives no state
 
     def build(
         self, seed: int, name: str = NAME, body: str = "point", learn: bool | None = None
@@ -42,7 +43,11 @@ class Learner:
         controller.coding = controller.coding or self.coding
         if self.state is not None:
             give_state(controller, self.state, "the policy")
-        if learn is False and self.state and not self.takes("learn"):
+        if self.trained and self.trained[1]["use"] == plugin["use"]:
+            twin, before = self.trained
+            changed = {key for key, value in plugin.items() if before.get(key) != value}
+            start_from(controller, twin, keep={*Controller.__annotations__, "learn", *changed})
+        if learn is False and (self.state or self.trained) and not self.takes("learn"):
             freeze(controller)
         return controller
 
@@ -61,7 +66,7 @@ class Learner:
 
     def changed(self, settings: dict[str, Any]) -> "tuple[Learner, dict[str, Any]]":
         """With the settings that are its own, and the rest, which are the task's."""
-        learner, task, parameters = Learner(dict(self.plugin), self.coding, self.state), {}, self.parameters()
+        learner, task, parameters = replace(self, plugin=dict(self.plugin)), {}, self.parameters()
         for setting, value in settings.items():
             (owner, _, key), value = setting.rpartition("."), plain(value)
             if key in TASK_KEYS and owner in ("", "task"):

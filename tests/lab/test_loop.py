@@ -77,3 +77,15 @@ def test_a_ready_made_controller_is_coded_heard_and_followed():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+def test_a_learner_swapped_in_by_name_gets_its_tasks_defaults():
+    scenario = {
+        "world": {"engine": "kinematic"},
+        "task": "angle",
+        "robots": {"ada": {"controller": "random"}},
+    }
+    with Loop(scenario) as loop:
+        loop.swap("ada", "thesis")
+        loop.step()
+        assert loop.controllers["ada"].get_state()["filter"].shape == (4, 12, 31)

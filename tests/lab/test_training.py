@@ -213,8 +213,10 @@ class Saved(Heedless):
 @pytest.mark.parametrize("learner", [Heedless, Saved])
 def test_a_learner_without_a_switch_keeps_what_it_learned_and_learns_nothing_in_tests(learner):
     task = {"landmarks": [[0, 1]], "goal": [0, 0], "start": [-0.25, 0], "max_steps": 2}
-    assert train(task, learner, trials=1).performance < 0.01
-    assert train(task, learner, trials=5).performance == 1
+    novice, expert = (train(task, learner, trials=trials) for trials in (1, 5))
+    assert novice.performance < 0.01 and evaluate(novice).performance < 0.01
+    assert expert.performance == evaluate(expert).performance == 1
+    assert train(task, trials=0, start=expert).performance == 1
 
 
 class Starts(Saved):
