@@ -23,7 +23,7 @@ from ..controllers.base import Controller
 from ..controllers.catalogue import is_policy
 from ..world.animats.setup import Setup, load_setup
 from .trainer.animat import Animat
-from .trainer.frozen import freeze, snapshot
+from .trainer.frozen import Snapshot
 from .trainer.loop import Progress, Session, Trials
 from .trainer.plan import NAME, Learner, Plan, TaskSource, checked_seed, plain, plan_training
 
@@ -82,17 +82,11 @@ def train_as_planned(
         for v in (state or {}).values()
     ):
         raise MobotsError("learning diverged: the weights are no longer numbers. Try a lower rate")
-    learner = Learner(plan.learner.plugin, plan.learner.coding, state)
+    snapshot = None if state or not before + done else Snapshot(controller, plan.learner.plugin)
+    learner = Learner(plan.learner.plugin, plan.learner.coding, state, snapshot)
     animat = Animat(learner, plan.setup, curve, before + done, steps, seed, None, speed)
-    unsaved = bool(done) and not state  # it keeps to itself what it has learned
-    learner.trained = (snapshot(controller), dict(learner.plugin)) if unsaved else plan.learner.trained
-    if not unsaved:
-        controller = learner.build(derive_seed(seed, "test"), learn=False)
-    elif learner.takes("learn") and "learn" in vars(controller):
-        vars(controller)["learn"] = False
-    else:
-        freeze(controller)
-    animat.performance = _test(controller, plan.setup, TEST_TRIALS, seed, started=unsaved).performance
+    controller = learner.build(derive_seed(seed, "test"), learn=False)
+    animat.performance = _test(controller, plan.setup, TEST_TRIALS, seed).performance
     return animat
 
 
@@ -156,10 +150,9 @@ def _test(
     seed: int,
     paths: bool = False,
     progress: Progress | None = None,
-    started: bool = False,
 ) -> Trials:
     tables, walks, done = [], [], 0
-    for chunk in Session(controller, setup, derive_seed(seed, "test", "task"), started).chunks(trials, paths):
+    for chunk in Session(controller, setup, derive_seed(seed, "test", "task")).chunks(trials, paths):
         tables.append(chunk.table)
         walks += chunk.paths
         done += len(chunk.table)

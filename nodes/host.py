@@ -95,19 +95,19 @@ class Host:
         errors: dict[str, BaseException] = {}
         pilots, taken = self.pilots, sensed.taken
         for name, senses in sensed.robots.items():
+            if (pilot := pilots.get(name)) is None:  # it has failed
+                commands.append(None)
+                continue
             if taken:
                 senses.age = monotonic() - taken
             if senses.coded is not None:
                 senses.coded = unpack(senses.coded)
             try:
-                pilot = pilots[name]
                 command = pilot.command(senses)
                 if pilot.outbox:
                     notes += self.empty_outbox(pilot.controller, sensed.tick)
             except (Exception, SystemExit) as error:
-                command = None
-                if name in pilots:  # otherwise it failed at an earlier tick
-                    errors[name] = error
+                command, errors[name] = None, error
             commands.append(command)
         self.post.send(self.setup.to, Answer(sensed.tick, self.post.address, commands, notes))
         self.latest, self.commands, self.driving, self.unsaved = sensed, commands, True, self.learns

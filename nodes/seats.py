@@ -95,18 +95,18 @@ class Seats:
             return
         owner.busy, owner.expires = False, answer.tick + LIFETIME_TICKS
         owner.seconds += monotonic() - owner.asked_at
-        given: list[Any] = answer.commands
+        given = answer.commands
         if owner.share and len(owner.robots) < len(given):
-            asked = zip(owner.share.places, given, strict=False)
+            asked = zip(owner.share.places, given, strict=True)
             given = [command for name, command in asked if name in owner.robots]
         if tick < owner.expires:
             commands: Any = self.commands
-            for place, command in zip(owner.robots.values(), given, strict=False):
-                commands[place] = command
+            for place, command in zip(owner.robots.values(), given, strict=True):
+                commands[place] = command or STILL
         for note in answer.notes:
             self.recorder.record("notes", note)
-        if not all(given):  # to vacate a robot also stops it
-            failed = [name for name, command in zip(owner.robots, given, strict=False) if command is None]
+        if not all(given):
+            failed = [name for name, command in zip(owner.robots, given, strict=True) if command is None]
             self.vacate(owner.host, failed, self.roster[failed[0]].on_fault == "restart", tick)
 
     def take_commands(self, tick: int) -> list[Command]:

@@ -111,12 +111,22 @@ def within(x: float, y: float, radius: float) -> tuple[float, float]:
 def stride_from(
     x: float, y: float, direction: int, cylinders: np.ndarray, walls: np.ndarray, arena: float, slides: bool
 ) -> tuple[float, float]:
-    """Where a point's stride ends. One that ends in a cylinder or outside goes to the nearest free point.
+    """Where a point's stride ends, in an arena of this radius. Unless it `slides`, a blocked point stays."""
+    to_x, to_y = _slid(x, y, direction, cylinders, walls, arena)
+    if slides or (to_x == x + STRIDES[direction, 0] and to_y == y + STRIDES[direction, 1]):
+        return to_x, to_y
+    return x, y
 
-    `arena` is the boundary's radius. A wall cuts the stride short. Wedged between two obstacles, or blocked
-    at all unless it `slides`, the point stays where it was.
+
+@kernel
+def _slid(
+    x: float, y: float, direction: int, cylinders: np.ndarray, walls: np.ndarray, arena_radius: float
+) -> tuple[float, float]:
+    """A stride that ends in a cylinder or outside goes to the nearest free point.
+
+    A wall cuts it short. Wedged between two obstacles, the point stays where it was.
     """
-    aim_x, aim_y = to_x, to_y = x + STRIDES[direction, 0], y + STRIDES[direction, 1]
+    to_x, to_y = x + STRIDES[direction, 0], y + STRIDES[direction, 1]
     k = _cylinder_at(to_x, to_y, cylinders)
     if k >= 0:
         ox, oy = to_x - cylinders[k, 0], to_y - cylinders[k, 1]
@@ -124,10 +134,10 @@ def stride_from(
             ox, oy = -STRIDES[direction, 0], -STRIDES[direction, 1]
         scale = cylinders[k, 2] / math.sqrt(ox * ox + oy * oy)
         to_x, to_y = cylinders[k, 0] + ox * scale, cylinders[k, 1] + oy * scale
-    to_x, to_y = within(to_x, to_y, arena)
+    to_x, to_y = within(to_x, to_y, arena_radius)
     if len(walls):
         to_x, to_y = _short_of_walls(x, y, to_x, to_y, walls)
-    if _cylinder_at(to_x, to_y, cylinders) >= 0 or not (slides or (to_x == aim_x and to_y == aim_y)):
+    if _cylinder_at(to_x, to_y, cylinders) >= 0:
         return x, y
     return to_x, to_y
 

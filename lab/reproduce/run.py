@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ...world.animats.setup import Blocked
+from ...world.animats.setup import Blocked, Setup
 from ..probes import Scorecard
 from ..sweep.cluster import Progress, run_jobs
 from ..sweep.jobs import Store
@@ -88,10 +88,9 @@ def reproduce(
 ) -> Reproduction:
     """`scope` is "all", "published" or "quick". They can share one folder, and so each other's runs."""
     store, cells = Store(Path(out)), conditions(chapters, scope)
+    changes = {} if blocked == Setup().blocked else {"blocked": blocked}
     unseeded = {
-        cell: training_job(
-            options(cell) | {"blocked": blocked}, TESTS.get(cell.task, {}) if cell.coding else {}
-        )
+        cell: training_job(options(cell) | changes, TESTS.get(cell.task, {}) if cell.coding else {})
         for cell in cells
     }
     jobs = [job.seeded(seed, str(cell)) for cell, job in unseeded.items() for seed in range(seeds)]

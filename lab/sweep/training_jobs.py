@@ -53,7 +53,7 @@ def train_and_test(options: dict[str, Any], tests: dict[str, dict[str, Any]], se
     animat = train(**options, seed=seed)
     values: dict[str, float | None] = {"performance": animat.performance, "steps": animat.steps}
     values |= {name: evaluate(animat, **{"seed": seed, **test}).performance for name, test in tests.items()}
-    if not animat.steps:
+    if not animat.steps or animat.learner.snapshot:
         return Outcome(values=values)
     with TemporaryDirectory() as folder:
         animat.save(path := Path(folder, "policy.npz"))

@@ -102,6 +102,10 @@ class Animat:
         return Policy(plugin, self.learner.state or {}, msgspec.to_builtins(about))
 
     def save(self, path: Path | str) -> None:
+        if self.learner.snapshot:
+            raise InputError(
+                f"{label(self.plugin)} has no get_state() that gives what it has learned to save"
+            )
         try:
             self.policy().save(path)
         except TypeError as error:

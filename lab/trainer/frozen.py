@@ -1,12 +1,14 @@
 """Copies of a controller's attributes stand in for a parameter `learn` or a state that it lacks."""
 
 from contextlib import suppress
-from copy import copy, deepcopy
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
+from ...bus.errors import InputError
+from ...bus.plugins import label
 from ...bus.robot import Command, Senses
 from ...controllers.base import Controller
 
@@ -29,23 +31,28 @@ def freeze(controller: Controller) -> None:
     own["act"] = partial(frozen_act)  # without `__code__`, so that errors do not point here
 
 
-def snapshot(controller: Controller) -> Controller:
-    """A twin that later trials do not change."""
-    twin = copy(controller)
-    vars(twin).update(_copies(vars(controller), {id(controller): twin, id(controller.rng): twin.rng}))
-    return twin
+class Snapshot:
+    """What a controller that gives no state has learned. `plugin` is what it was built from."""
 
+    def __init__(self, controller: Controller, plugin: dict[str, Any]) -> None:
+        self.controller, self.plugin = controller, dict(plugin)
 
-def start_from(controller: Controller, twin: Controller, keep: set[str]) -> None:
-    """Once it has started, it has the twin's attributes, except for those named in `keep`."""
-    start, shared = controller.start, {id(twin): controller, id(twin.rng): controller.rng}
-    learned = {name: value for name, value in vars(twin).items() if name not in keep}
+    def restore(self, controller: Controller, plugin: dict[str, Any]) -> None:
+        """Give a copy of it to a new controller, now and again once that has started."""
+        trained, start = vars(self.controller), controller.start
+        changed = {key for key, value in plugin.items() if self.plugin.get(key) != value} - {"learn"}
+        if unknown := changed - trained.keys():
+            what = "class" if "use" in unknown else f"'{min(unknown)}'"
+            raise InputError(f"{label(self.plugin)} needs get_state to keep its training with another {what}")
+        own = {*_SHARED, *Controller.__annotations__, *changed, "learn"}
+        learned = {name: value for name, value in trained.items() if name not in own}
+        shared = {id(self.controller): controller, id(self.controller.rng): controller.rng}
 
-    def start_trained() -> None:
-        start()
-        vars(controller).update(_copies(learned, shared))
+        def start_trained() -> None:
+            start()
+            vars(controller).update(learned | _copies(learned, shared))
 
-    vars(controller)["start"] = start_trained
+        vars(controller).update(learned | _copies(learned, shared), start=start_trained)
 
 
 def _copies(attributes: dict[str, Any], shared: dict[int, Any]) -> dict[str, Any]:

@@ -60,7 +60,7 @@ class Trials:
 class Session:
     """A controller in an arena. Making one compiles all that its trials need."""
 
-    def __init__(self, controller: Controller, setup: Setup, seed: int, started: bool = False) -> None:
+    def __init__(self, controller: Controller, setup: Setup, seed: int) -> None:
         self.controller, self.setup, self.arena = controller, setup, new_arena(setup, seed)
         self.coding = None if controller.coding is None else CODINGS.build(controller.coding)
         self.pilot, self.tick = Pilot(controller), 0
@@ -70,7 +70,7 @@ class Session:
         self.run: Runner = runner or self._run_in_python
         if not runner:
             with reporting_failure(controller):
-                self._start(started)
+                self._start()
         self.run(new_log(0))
 
     def chunks(self, trials: int, paths: bool = False) -> Iterator[Trials]:
@@ -89,11 +89,10 @@ class Session:
             with reporting_failure(self.controller):
                 self._direction()
 
-    def _start(self, started: bool) -> None:
+    def _start(self) -> None:
         if self.coding:
             self.coding.start()
-        if not started:
-            self.controller.start()
+        self.controller.start()
         spare = new_arena(self.setup, 0)
         fill_senses(Senses(0), spare)
         advance(spare, 0, new_log(1))

@@ -15,7 +15,7 @@ from ...controllers.animats.thesis import ThesisLearner
 from ...controllers.base import Coding, Controller, LearnedState
 from ...controllers.catalogue import CODINGS, CONTROLLERS, build_controller, give_state, is_policy
 from ...world.animats.setup import Setup, load_setup, training_defaults
-from .frozen import freeze, start_from
+from .frozen import Snapshot, freeze
 
 TaskSource = Plugin | Path | Setup
 NAME = "animat"  # of the robot, which its random streams derive from
@@ -30,7 +30,7 @@ class Learner:
     plugin: dict[str, Any]
     coding: Plugin | None = None
     state: LearnedState | None = None
-    trained: "tuple[Controller, dict[str, Any]] | None" = None  # with its plugin, if it gives no state
+    snapshot: Snapshot | None = None  # in place of a state
 
     def build(
         self, seed: int, name: str = NAME, body: str = "point", learn: bool | None = None
@@ -43,11 +43,10 @@ class Learner:
         controller.coding = controller.coding or self.coding
         if self.state is not None:
             give_state(controller, self.state, "the policy")
-        if self.trained and self.trained[1]["use"] == plugin["use"]:
-            twin, before = self.trained
-            changed = {key for key, value in plugin.items() if before.get(key) != value}
-            start_from(controller, twin, keep={*Controller.__annotations__, "learn", *changed})
-        if learn is False and (self.state or self.trained) and not self.takes("learn"):
+        if self.snapshot:
+            self.snapshot.restore(controller, plugin)
+        switched = self.takes("learn") and (not self.snapshot or "learn" in vars(controller))
+        if learn is False and (self.state or self.snapshot) and not switched:
             freeze(controller)
         return controller
 

@@ -65,7 +65,9 @@ def train(
 
         with progress_bar(f"{plan.setup.name}: trial", plan.trials) as progress:
             animat = train_as_planned(plan, seed, origin, progress)
-    if out is None and animat.learner.state:
+    if animat.learner.snapshot:
+        out = None
+    elif out is None and animat.learner.state:
         out = _unused(Path(f"{plan.setup.name.replace(os.sep, '-')}.npz"))
     if out:
         if out.is_file():

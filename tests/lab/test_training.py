@@ -1,4 +1,5 @@
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -217,6 +218,28 @@ def test_a_learner_without_a_switch_keeps_what_it_learned_and_learns_nothing_in_
     assert novice.performance < 0.01 and evaluate(novice).performance < 0.01
     assert expert.performance == evaluate(expert).performance == 1
     assert train(task, trials=0, start=expert).performance == 1
+
+
+class Guarded(Heedless):
+    """Its switch has another name, and what it learns cannot be copied whole."""
+
+    def __init__(self, learn=True, patience=3):
+        self.learning, self.held = learn, {"lock": threading.Lock(), "won": 0}
+
+    def act(self, senses):
+        self.held["won"] += self.learning and senses.timed_out
+        return Stride(0 if self.held["won"] > 3 else 7)
+
+
+def test_a_learner_without_a_state_is_never_tested_or_saved_untrained(tmp_path):
+    task = {"landmarks": [[0, 1]], "goal": [0, 0], "start": [-0.25, 0], "max_steps": 2}
+    novice, expert = (train(task, Guarded, trials=trials) for trials in (1, 5))
+    assert evaluate(novice).performance < 0.01 and evaluate(expert).performance == 1
+    for change, words in ({"patience": 1}, "another 'patience'"), ({"learner": Heedless}, "another class"):
+        with pytest.raises(InputError, match=words):
+            evaluate(expert, **change)
+    with pytest.raises(InputError, match="no get_state"):
+        expert.save(tmp_path / "empty.npz")
 
 
 class Starts(Saved):
