@@ -75,6 +75,8 @@ def parse(source: bytes | str, origin: str) -> Any:
         problem = str(getattr(error, "problem", None) or error).partition("\n")[0]
         if "'\\t'" in problem:
             problem = "YAML does not allow tabs here; indent with spaces"
+        elif problem.startswith("found duplicate key"):
+            problem = problem.partition(" with value")[0]
         elif "unacceptable character" in problem:
             problem += "; save the file as UTF-8 text"
         raise InputError(f"{origin}{f':{mark.line + 1}' if mark else ''}: {problem}") from None

@@ -25,6 +25,7 @@ def under(*key: str | int) -> Iterator[None]:
         yield
     except InputError as error:
         error.key = (*key, *error.key)
+        error.__notes__ = [f"in {'.'.join(map(str, error.key))}"]  # for a Python caller's traceback
         raise
 
 
@@ -33,6 +34,8 @@ def unknown(what: str, name: object, choices: Iterable[object], key: Key = ()) -
     from difflib import get_close_matches
 
     names = [str(choice) for choice in choices]
+    if what in ("key", "parameter") and str(name).isdigit():  # {speed: 0,3} is two keys
+        return InputError(f"unknown {what} '{name}'; write decimals with a point, as in 0.{name}", key)
     if not names:
         return InputError(f"unknown {what} '{name}': there are none", key)
     nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0)[0]

@@ -9,13 +9,18 @@ from typing import Any
 FILE_SUFFIXES = (".py", ".npz", ".yaml", ".yml", ".csv")
 
 
+def is_python(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
 def anchored(value: Any, folder: Path | str) -> Any:
     """`value` with absolute paths for text that names an existing path, or has one of our suffixes."""
 
     def anchor(text: str) -> str:
         path = Path(folder, os.path.expanduser(text))  # noqa: PTH111 (Path raises for unknown users)
         looks_like_path = ("." in text or "/" in text) and os.path.exists(path)  # noqa: PTH110 (never raises)
-        return os.path.abspath(path) if looks_like_path or text.endswith(FILE_SUFFIXES) else text  # noqa: PTH100
+        known = text.lower().endswith(FILE_SUFFIXES)
+        return os.path.abspath(path) if looks_like_path or known else text  # noqa: PTH100
 
     return map_paths(value, anchor)
 
@@ -29,7 +34,7 @@ def map_paths(value: Any, change: Callable[[str], str]) -> Any:
     if not isinstance(value, str):
         return value
     file, colon, name = value.rpartition(":")
-    return change(file) + colon + name if file.endswith(".py") else change(value)
+    return change(file) + colon + name if is_python(file) else change(value)
 
 
 def map_scenario_paths(data: dict[str, Any], change: Callable[[Any], Any]) -> None:
@@ -50,7 +55,7 @@ def with_local_imports(path: Path) -> list[Path]:
     """A file, and for Python the modules and packages beside it that it imports. Nothing is run."""
     files = [path]
     for file in files:
-        for name in _imported_names(file) if file.suffix == ".py" else ():
+        for name in _imported_names(file) if is_python(file.name) else ():
             found = [*path.parent.glob(f"{name}.py"), *sorted(path.parent.glob(f"{name}/**/*.py"))]
             files += [other for other in found if other not in files and name != "mobots"]
     return files

@@ -7,10 +7,12 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .errors import InputError, MobotsError, under, unknown
+from .paths import is_python
 from .scenario import Plugin
 from .validation import convert
 
@@ -34,10 +36,16 @@ def label(plugin: Plugin) -> str:
     return split(plugin)[0].rpartition("/")[2]
 
 
+def described(plugin: Plugin) -> str:
+    """The label with its parameters."""
+    parameters = ", ".join(f"{key}={value}" for key, value in split(plugin)[1].items())
+    return label(plugin) + (f" ({parameters:.200})" if parameters else "")
+
+
 def is_users_code(plugin: Plugin) -> bool:
     """Whether it names a file or module to run, rather than something built in or installed."""
     name = split(plugin)[0]
-    return name.endswith(".py") or ":" in name and not name.endswith(DATA_SUFFIXES)
+    return is_python(name) or ":" in name and not name.lower().endswith(DATA_SUFFIXES)
 
 
 class Registry(Generic[T]):
@@ -60,9 +68,9 @@ class Registry(Generic[T]):
             if name not in installed:
                 raise unknown(self.kind, name, [*self.built_in, *installed])
             target = installed[name]
-        source, _, wanted = (f"{target}:" if target.endswith(".py") else target).rpartition(":")
+        source, _, wanted = (f"{target}:" if is_python(target) else target).rpartition(":")
         with users_code(f"could not load {source}"):
-            module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+            module = _import_file(Path(source)) if is_python(source) else _import_module(source)
         classes = {
             key: value
             for key, value in vars(module).items()
@@ -73,7 +81,9 @@ class Registry(Generic[T]):
             return classes[wanted]
         if not wanted and len(own) == 1:
             return own[0]
-        if not classes or hasattr(module, wanted):
+        if not classes and not hasattr(module, wanted):
+            raise InputError(f"{source} holds no {self.kind}: it needs a subclass of {self.base.__name__}")
+        if hasattr(module, wanted):
             raise InputError(f"{target}: a {self.kind} must be a subclass of {self.base.__name__}")
         raise unknown(f"class in {source}", wanted, classes)
 
@@ -163,14 +173,16 @@ def _import_file(path: Path) -> Any:
     path = path.resolve()
     name = f"{path.stem}@{path.parent}".replace(".", "_")
     if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
+        if b"\0" in (source := path.read_bytes()):
+            raise InputError(f"{path} is not UTF-8 text; save it as that")
+        spec = importlib.util.spec_from_file_location(name, path, loader=SourceFileLoader(name, str(path)))
         assert spec
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         # Its neighbours come after what is installed, but before the working folder's modules.
         sys.path.insert(len(sys.path) - (sys.path[-1] == str(Path.cwd())), str(path.parent))
         try:
             # Not through the bytecode cache, which misses a second edit within one second.
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            exec(compile(source, path, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]
             raise

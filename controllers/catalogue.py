@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..bus.errors import InputError, under
+from ..bus.paths import is_python
 from ..bus.plugins import Registry, label, split, users_code
 from ..bus.scenario import BODIES, Plugin, Robot
 from ..bus.seeds import derive_seed
@@ -65,9 +66,9 @@ def build_controller(
 
 def is_policy(name: str) -> bool:
     """Whether a controller's name is that of a policy file."""
-    if name in CONTROLLERS.built_in or name.endswith(".py"):
+    if name in CONTROLLERS.built_in or is_python(name):
         return False
-    return name.endswith(".npz") or os.path.isfile(name)  # noqa: PTH113 (never raises)
+    return name.lower().endswith(".npz") or os.path.isfile(name)  # noqa: PTH113 (never raises)
 
 
 def saved_plugin(saved: Plugin, path: object, changes: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +78,8 @@ def saved_plugin(saved: Plugin, path: object, changes: dict[str, Any]) -> dict[s
     if "use" not in changes and name not in CONTROLLERS.built_in:
         raise InputError(
             f"{path} was learned by {label(name)}, which a policy file may not load by itself. "
-            "Name that controller: with the policy as its 'state' in a scenario, or with --learner"
+            "Name that controller: with the policy as its 'state' in a scenario, "
+            "or with --learner (learner= in Python)"
         )
     if "coding" not in changes:
         check_saved_coding(parameters.get("coding"), path)
@@ -93,7 +95,8 @@ def check_saved_coding(coding: Any, path: object) -> None:
     if name not in CODINGS.built_in:
         raise InputError(
             f"{path} was learned with the coding {label(coding)}, which a policy may not load by itself. "
-            "Name that coding: as the controller's 'coding' in a scenario, or with --coding"
+            "Name that coding: as the controller's 'coding' in a scenario, "
+            "or with --coding (coding= in Python)"
         )
 
 

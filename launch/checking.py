@@ -4,21 +4,38 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from ..bus.errors import InputError, Key, under
 from ..bus.scenario import Plugin, Robot, Scenario
 from .children import Line, in_child, tell_parent
-
-if TYPE_CHECKING:
-    from .scenario_file import ScenarioFile
+from .scenario_file import OtherKind, ScenarioFile, load_scenario
 
 TRIAL_DRIVE_SECONDS = 120.0
 
 
-def check_plugins(file: "ScenarioFile") -> None:
+def check_file(source: str, settings: dict[str, Any]) -> str:
+    """Check a scenario, task or sweep file, and say what it holds."""
+    try:
+        file = load_scenario(source, settings)
+    except OtherKind as other:
+        if other.command == "train":
+            from ..world.animats.setup import load_setup
+
+            return f"a task with {len(load_setup(other.document.path, **settings).landmarks)} landmark(s)"
+        if settings:
+            raise InputError("a sweep takes no --set") from None
+        from ..lab.sweep.run import count_runs
+        from .sweeps import LAUNCHER
+
+        return f"a sweep of {count_runs(other.document, LAUNCHER):,} run(s)"
+    check_plugins(file)
+    return f"{len(file.scenario.roster())} robot(s) on the {file.scenario.world.engine} engine"
+
+
+def check_plugins(file: ScenarioFile) -> None:
     """Build all that a scenario names, without running it."""
     try:
         in_child(_build_all, file.scenario, patience=file.scenario.load_timeout)

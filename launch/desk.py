@@ -7,7 +7,7 @@ from ..bus import control
 from ..bus.control import LAUNCHER, WORLD, Reply, Request
 from ..bus.documents import dotted
 from ..bus.errors import InputError, MobotsError
-from ..bus.plugins import label
+from ..bus.plugins import described
 from .crews import Crew
 from .watching import FileWatcher
 
@@ -66,7 +66,8 @@ class Desk:
 
     def _swap(self, request: control.Swap, robots: list[str]) -> None:
         def done(tick: int) -> None:
-            self.supervisor.options.tell(f"tick {tick}: {request.robot}: now {label(request.controller)}")
+            now = described(self.crews.latest[robots[0]])
+            self.supervisor.options.tell(f"tick {tick}: {request.robot}: now {now}")
             self._reply(request, Reply(tick))
 
         def failed(crew: Crew, error: MobotsError) -> None:

@@ -17,6 +17,18 @@ from ..world.resolve import resolve_scenario
 SHIPPED = Path(__file__).parent / "scenarios"
 SECTIONS = ("world", "robots", "events", "moves", "nodes")
 PLUGIN_KEYS = ("task", "controller", "coding", "bridge", "to")
+OTHER_KINDS = {
+    "train": {"landmarks", "goal", "angles", "use"},
+    "sweep": {"grid", "scenario", "seeds", "train"},
+}
+
+
+class OtherKind(InputError):
+    """A task or a sweep in place of a scenario."""
+
+    def __init__(self, document: Document, command: str) -> None:
+        super().__init__(f"{document.path} is not a scenario; it is a file for `mobots {command}`")
+        self.document, self.command = document, command
 
 
 @dataclass
@@ -48,6 +60,9 @@ def shipped() -> dict[str, Path]:
 def load_scenario(source: str | Path, settings: Mapping[str, Any] | None = None) -> ScenarioFile:
     """`settings` maps dotted keys to values. Their paths are relative to the working folder."""
     document = Document(_find(str(source)))
+    for command, keys in OTHER_KINDS.items():
+        if "robots" not in document.data and keys & document.data.keys():
+            raise OtherKind(document, command)
     settings = settings or {}
     file = ScenarioFile(document, [tuple(key.split(".")) for key in settings])
     data = _without_blanks(deepcopy(document.data))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from time import monotonic
 
-from ..bus.paths import with_local_imports
+from ..bus.paths import is_python, with_local_imports
 from ..bus.plugins import split
 from ..bus.scenario import Plugin
 
@@ -25,9 +25,10 @@ class FileWatcher:
         self.look_at = monotonic() + LOOK_SECONDS
         users: dict[Path, dict[str, list[str]]] = {}
         for robot, plugin in controllers.items():
-            file, suffix, _ = split(plugin)[0].rpartition(".py")
-            if suffix and file.startswith("/"):
-                users.setdefault(Path(file + suffix), {}).setdefault(repr(plugin), []).append(robot)
+            name = split(plugin)[0]
+            file = name if is_python(name) else name.rpartition(":")[0]
+            if is_python(file) and file.startswith("/"):
+                users.setdefault(Path(file), {}).setdefault(repr(plugin), []).append(robot)
         changed = []
         for path, groups in users.items():
             contents, before = _contents(path), self.seen.get(path)

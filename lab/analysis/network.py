@@ -47,7 +47,8 @@ def plot_unit_response(
 ) -> Axes:
     """A unit's activation by the distance and bearing of a lone landmark. White is the null level."""
     scene, distances = _lone_landmark(animat, settings)
-    reach = 90 if animat.setup.sense == "vision" else 180
+    fan_in = (animat.controller.get_state() or {}).get("filter", np.zeros(0)).shape[-1]
+    reach = 90 if animat.setup.sense == "vision" and fan_in <= 45 else 180
     bearings = np.linspace(-reach, reach, SAMPLES + 1)
     places = _seen_from(distances[:, None], np.radians(bearings), direction)
     activations = _activations(animat, places.reshape(-1, 2), unit, scene)[:, direction]

@@ -62,7 +62,7 @@ class Digest:
         self._sensed: Counter[str] = Counter()
         self._poses = Thinned(MAX_POSES // max(4, len(recording.names)))
         self._read(sections)
-        self.events.sort(key=lambda event: event.tick)
+        self.events.sort(key=lambda event: (event.tick, event.kind == "swap" and not event.text))
         self.every = self._poses.every
         self.paths = np.array(self._poses.items).reshape(len(self._poses.items), len(recording.names), 3)
 

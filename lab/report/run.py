@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from ...bus.documents import dump
-from ...bus.plugins import label, split
+from ...bus.plugins import described, label, split
 from ...bus.recording import Recording
 from ...bus.robot import TICK
 from ...bus.scenario import BODIES
@@ -138,7 +138,9 @@ def _events(page: Page, digest: Digest) -> None:
         whom = ", ".join(event.robots[:3]) + (
             f" and {len(event.robots) - 3} more" if event.robots[3:] else ""
         )
-        what = event.text or "no controller"
+        what, plugin = event.text or "no controller", _mapping(event.data.get("controller"))
+        if isinstance(plugin.get("use"), str):
+            what = described(dict(plugin))
         rows.append(
             [event.tick, event.kind, whom, f"{what} to {event.data['to']}" if "to" in event.data else what]
         )

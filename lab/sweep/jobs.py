@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterable
 from hashlib import blake2b
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,17 +44,29 @@ class Job(msgspec.Struct):
 
 
 def fingerprint(settings: Any) -> str:
-    """A hash of plain data, and of the files at the absolute paths in it."""
+    """A hash of plain data, and of the files and modules that it names."""
     digest = blake2b(msgspec.json.encode(settings, order="sorted"), digest_size=10)
 
     def include(text: str) -> str:
-        if text.startswith(os.sep) and os.path.isfile(text):  # noqa: PTH113 (never raises)
-            for file in with_local_imports(Path(text)):
-                digest.update(file.read_bytes())
+        for file in _sources(text):
+            digest.update(file.read_bytes())
         return text
 
     map_paths(settings, include)
     return digest.hexdigest()
+
+
+def _sources(text: str) -> list[Path]:
+    """The files behind an absolute path or `module:Class`. Nothing is imported."""
+    if text.startswith(os.sep) and os.path.isfile(text):  # noqa: PTH113 (never raises)
+        return with_local_imports(Path(text))
+    named = re.fullmatch(r"(?!mobots\.|__main__)(\w+)[\w.]*:\w+", text)
+    spec = named and (find_spec(named[1]) or PathFinder.find_spec(named[1], [os.curdir]))
+    if not spec:
+        return []
+    if folders := spec.submodule_search_locations:
+        return [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
+    return with_local_imports(Path(spec.origin)) if spec.has_location and spec.origin else []
 
 
 class Outcome(msgspec.Struct, omit_defaults=True):

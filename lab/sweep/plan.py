@@ -1,5 +1,6 @@
 """What a sweep file may say, and the conditions that it spells out."""
 
+import re
 from glob import glob
 from itertools import product
 from math import prod
@@ -77,11 +78,16 @@ def _listed(values: Any, folder: Path) -> list[Any]:
 
 def _matching(pattern: str, folder: Path) -> list[str]:
     files, colon, member = pattern.partition(":")
-    names = glob(files, root_dir=folder)  # noqa: PTH207 (the pattern may be absolute)
+    any_case = re.sub(r"\.[A-Za-z]+$", lambda end: re.sub(r"\w", _either_case, end[0]), files)
+    names = glob(any_case, root_dir=folder)  # noqa: PTH207 (the pattern may be absolute)
     found = sorted(name for name in names if not name.endswith("__init__.py"))
     if not found:
         raise InputError(f"no file in {folder} matches {files}")
     return [name + colon + member for name in found]
+
+
+def _either_case(letter: re.Match[str]) -> str:
+    return f"[{letter[0].lower()}{letter[0].upper()}]"
 
 
 def _distinct(values: list[Any]) -> list[Any]:

@@ -56,7 +56,11 @@ def write_results(results: Results, title: str) -> None:
             "Holm's p allows for their number."
         )
         for row in tests:
-            row |= {name: f"{row[name]:.2g}" for name in ("p", "p_holm") if row[name] is not None}
+            row |= {
+                name: f"{row[name]:.2g}".replace("-", "−")
+                for name in ("p", "p_holm")
+                if row[name] is not None
+            }
         page.table(*as_table(tests[:MAX_ROWS]))
     if failures:
         page.heading("Failures")

@@ -1,5 +1,6 @@
 """A whole sweep: check every condition, run what is missing, and write the results."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from ...bus.documents import Document
 from ...bus.errors import InputError, unknown
 from ...bus.paths import anchored
+from ..trainer.plan import plain
 from .cluster import Progress, run_jobs
 from .jobs import Job, Store
 from .plan import Sweep, read_sweep
@@ -32,12 +34,8 @@ def run_sweep(
     out = Path(out or Path("sweeps", document.path.stem if document else "sweep"))
     located = document.located if document else nullcontext
     with located():
-        data: Any = document.data if document else source
-        sweep = read_sweep(data, folder)
-        if sweep.train is not None:
-            _measure(sweep, ["performance", "steps", *sweep.tests])
-        grid = [Condition(settings, {}) for settings in sweep.conditions()]
-        unseeded = [_job(sweep, condition.settings, folder, out, launcher) for condition in grid]
+        data = document.data if document else _as_written(source)
+        sweep, grid, unseeded = _planned(data, folder, out, launcher)
     seeds = sweep.seed_list()
     jobs = [job.seeded(seed, str(c)) for c, job in zip(grid, unseeded, strict=True) for seed in seeds]
     store = Store(out)
@@ -52,6 +50,36 @@ def run_sweep(
 
     write_results(results, document.path.stem if document else "Sweep")
     return results
+
+
+def count_runs(document: Document, launcher: Launcher) -> int:
+    """Check a sweep file and each of its conditions. Nothing is run."""
+    with document.located():
+        sweep, grid, _ = _planned(document.data, document.path.parent.resolve(), Path(), launcher)
+    return len(grid) * len(sweep.seed_list())
+
+
+def _planned(
+    data: dict[str, Any], folder: Path, out: Path, launcher: Launcher | None
+) -> tuple[Sweep, list[Condition], list[Job]]:
+    sweep = read_sweep(data, folder)
+    if sweep.train is not None:
+        _measure(sweep, ["performance", "steps", *sweep.tests])
+    grid = [Condition(settings, {}) for settings in sweep.conditions()]
+    return sweep, grid, [_job(sweep, condition.settings, folder, out, launcher) for condition in grid]
+
+
+def _as_written(value: Any) -> Any:
+    """A Python caller's settings as a file would give them. Runs load a class from its file."""
+    if isinstance(value, dict):
+        return {key: _as_written(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(_as_written, value))
+    if isinstance(value, type) and "." not in value.__module__:
+        if value.__module__ == "__main__":
+            raise InputError(f"runs are other processes, so put {value.__name__} in a file that you import")
+        return f"{inspect.getfile(value)}:{value.__name__}"
+    return plain(value)
 
 
 def _job(sweep: Sweep, varied: dict[str, Any], folder: Path, out: Path, launcher: Launcher | None) -> Job:

@@ -15,7 +15,7 @@ from ...controllers.base import Controller
 from ...controllers.catalogue import CODINGS, check_saved_coding, saved_plugin
 from ...controllers.policy import Policy
 from ...world.animats.setup import Setup, load_setup
-from .plan import Learner
+from .plan import Learner, plain
 
 if TYPE_CHECKING:
     import numpy as np
@@ -112,9 +112,9 @@ class Animat:
             raise InputError(f"cannot save what {label(self.plugin)}.get_state() gave: {error}") from None
 
     @staticmethod
-    def load(path: Path | str, learner: Plugin | None = None, coding: Plugin | None = None) -> "Animat":
+    def load(path: Path | str, learner: Any = None, coding: Any = None) -> "Animat":
         """A policy may not choose code to run, so name the `learner` or `coding` if it is your own."""
-        policy = Policy.load(path)
+        policy, learner, coding = Policy.load(path), plain(learner), plain(coding)
         try:
             about = msgspec.convert(policy.about, _About)
         except msgspec.ValidationError as error:

@@ -38,25 +38,26 @@ def list_shipped(as_json: Json = False) -> None:
 
 def check(
     scenario: Annotated[
-        str, Argument(help="A scenario file or shipped name; or a controller, as FILE.py:Class.")
+        str,
+        Argument(help="A scenario, task or sweep file; a shipped name; or a controller, as FILE.py:Class."),
     ],
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
-    """Validate a scenario without running it, or try a controller against the interface's promises."""
+    """Validate a file without running it, or try a controller against the interface's promises."""
     from ...bus.paths import anchored
     from ...bus.plugins import is_users_code
     from ...controllers.catalogue import CONTROLLERS
-    from ..checking import check_controller_apart, check_plugins
-    from ..scenario_file import load_scenario, parse_settings, shipped
+    from ..checking import check_controller_apart, check_file
+    from ..scenario_file import parse_settings, shipped
 
     built_in = scenario in CONTROLLERS.built_in.keys() - shipped()
-    if (built_in or is_users_code(scenario) or scenario.endswith(".npz")) and not Path(scenario).is_dir():
+    if (built_in or is_users_code(scenario) or scenario.lower().endswith(".npz")) and not Path(
+        scenario
+    ).is_dir():
         held = check_controller_apart(anchored({"use": scenario, **parse_settings(settings)}, os.curdir))
     else:
-        file = load_scenario(scenario, parse_settings(settings))
-        check_plugins(file)
-        held = [f"{len(file.scenario.roster())} robot(s) on the {file.scenario.world.engine} engine"]
+        held = [check_file(scenario, parse_settings(settings))]
     if as_json:
         print_json({"ok": True, "checked": held})
     else:

@@ -125,7 +125,7 @@ def evaluate(
         return _print_baselines(trials, seed, changes | {"engine": engine}, as_json)
     total = trials or (training.WHEELED_TRIALS if engine == "pybullet" else training.TEST_TRIALS)
     with _quiet_stdout(), progress_bar("trial", total) as progress:
-        subject: Any = anchored(policy, os.curdir) if ".py" in policy else policy
+        subject: Any = anchored(policy, os.curdir) if ".py" in policy.lower() else policy
         wanted: Any = engine
         result = training.evaluate(
             subject, task, trials, seed, wanted, False, progress, _plugin(learner), **changes

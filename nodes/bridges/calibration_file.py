@@ -49,7 +49,8 @@ def read_table(path: Path) -> list[Row]:
             rows.append((reading * columns[0].scale, distance * columns[1].scale))
     if columns is None:
         raise InputError(
-            f"{path} needs a header for one reading and one distance, such as 'volts,distance (cm)'"
+            f"{path} needs a header for one reading and one distance, such as 'volts,distance (cm)'. "
+            "Distances are in m, cm, mm or inches, and one column of readings serves all sensors"
         )
     return rows
 

@@ -153,3 +153,32 @@ def test_any_data_is_a_scenario_or_an_input_error(top, robot):
             assert resolve_scenario(data).robots
         except InputError as error:
             assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "held", "typo"),
+    [
+        ("landmarks: [[0, 0]]\ngoal: [0, 0.3]\n", "train", "a task with 1 landmark(s)", "shfit: 1"),
+        ("train: {task: gerbil-3}\ngrid: {hidden: [0, 2]}\n", "sweep", "a sweep of 6 run(s)", "seed: 1"),
+    ],
+)
+def test_tasks_and_sweeps_are_checked_as_what_they_are(mobots, tmp_path, text, command, held, typo):
+    (tmp_path / "own.yaml").write_text(text)
+    assert mobots("check", "own.yaml", "--json").json["checked"] == [held]
+    assert f"a file for `mobots {command}`" in mobots("run", "own.yaml", code=2).stderr
+    (tmp_path / "own.yaml").write_text(text + typo)
+    assert "own.yaml:3" in mobots("check", "own.yaml", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("controller", "code", "words"),
+    [
+        ("{use: braitenberg, speed: 0,3}", b"", "write decimals with a point, as in 0.3"),
+        ("OWN.PY", b"", "holds no controller"),
+        ("OWN.PY", "pass".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_slips_in_a_controller_are_named(mobots, tmp_path, controller, code, words):
+    (tmp_path / "OWN.PY").write_bytes(code)
+    (tmp_path / "own.yaml").write_text(f"robots:\n  ada:\n    controller: {controller}")
+    assert words in mobots("check", "own.yaml", code=2).stderr

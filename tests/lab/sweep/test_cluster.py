@@ -153,10 +153,14 @@ def test_a_folder_of_other_things_is_not_taken_over(tmp_path):
         Store(tmp_path)
 
 
-def test_editing_a_controller_or_its_helper_makes_another_job(tmp_path):
-    (tmp_path / "mine.py").write_text("import helper")
+@pytest.mark.parametrize("named", ["{}/mine.py:Mine", "mine:Mine", "lab.learners:Mine"])
+def test_editing_a_controller_or_its_helper_makes_another_job(tmp_path, monkeypatch, named):
+    (tmp_path / "mine.py").write_text("import lab.helper")
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "__init__.py").write_text("raise SystemExit('never run')")
+    monkeypatch.syspath_prepend(tmp_path)
     seen = set()
     for text in ("a = 1", "a = 2", "a = 1"):
-        (tmp_path / "helper.py").write_text(text)
-        seen.add(fingerprint({"learner": f"{tmp_path}/mine.py:Mine"}))
+        (tmp_path / "lab" / "helper.py").write_text(text)
+        seen.add(fingerprint({"learner": named.format(tmp_path)}))
     assert len(seen) == 2

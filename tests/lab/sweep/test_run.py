@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 from mobots.bus.errors import InputError
 from mobots.lab.training import Animat, train
@@ -46,7 +48,9 @@ def test_a_teacher_ranks_a_folder_of_controllers(tmp_path, mobots):
         "typo": "return (",
     }
     for name, body in bodies.items():
-        (tmp_path / "class" / "work" / f"{name}.py").write_text(STUDENT.format(body))
+        (tmp_path / "class" / "work" / f"{name}.{'PY' if name == 'slow' else 'py'}").write_text(
+            STUDENT.format(body)
+        )
     (tmp_path / "class" / "arena.yaml").write_text(
         "world: {engine: kinematic}\nrobots:\n  other: {pose: [0, 1, 0]}\n  ada: {pose: [0, 0, 0]}"
     )
@@ -55,7 +59,7 @@ def test_a_teacher_ranks_a_folder_of_controllers(tmp_path, mobots):
     )
     rows = mobots("sweep", "class/rank.yaml", "--workers", 1, "--json").json
     assert [(row["robots.ada.controller"], row["crashed"]) for row in rows] == [
-        ("work/fast.py", 0), ("work/slow.py", 0), ("work/crash.py", 1), ("work/typo.py", 1),
+        ("work/fast.py", 0), ("work/slow.PY", 0), ("work/crash.py", 1), ("work/typo.py", 1),
     ]  # fmt: skip
     assert rows[0]["mean"] == pytest.approx(0.4, abs=0.02)
     table = (tmp_path / "sweeps" / "rank" / "runs.csv").read_text()
@@ -96,3 +100,14 @@ def test_a_wrong_file_is_refused_before_anything_runs(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         sweep(tmp_path / "s.yaml", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_class_is_swept_and_its_policy_loaded_with_it(tmp_path, monkeypatch):
+    (tmp_path / "eager.py").write_text(
+        "from mobots.controllers.animats.thesis import ThesisLearner\n\nclass Eager(ThesisLearner): pass"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    eager = import_module("eager").Eager
+    plan = {"train": {"task": "gerbil-3", "learner": eager, "trials": 3, "max_steps": 5}, "seeds": range(1)}
+    (row,) = sweep(plan, tmp_path / "out", workers=1).runs()
+    assert type(Animat.load(tmp_path / "out" / row["saved"], learner=eager).controller) is eager
