@@ -109,20 +109,9 @@ def within(x: float, y: float, radius: float) -> tuple[float, float]:
 
 @kernel
 def stride_from(
-    x: float, y: float, direction: int, cylinders: np.ndarray, walls: np.ndarray, arena: float, slides: bool
-) -> tuple[float, float]:
-    """Where a point's stride ends, in an arena of this radius. Unless it `slides`, a blocked point stays."""
-    to_x, to_y = _slid(x, y, direction, cylinders, walls, arena)
-    if slides or (to_x == x + STRIDES[direction, 0] and to_y == y + STRIDES[direction, 1]):
-        return to_x, to_y
-    return x, y
-
-
-@kernel
-def _slid(
     x: float, y: float, direction: int, cylinders: np.ndarray, walls: np.ndarray, arena_radius: float
 ) -> tuple[float, float]:
-    """A stride that ends in a cylinder or outside goes to the nearest free point.
+    """Where a point's stride ends. One that ends in a cylinder or outside goes to the nearest free point.
 
     A wall cuts it short. Wedged between two obstacles, the point stays where it was.
     """

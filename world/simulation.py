@@ -55,7 +55,6 @@ class Simulation:
         equipped = scenario.task is not None or any(robot.sensors for robot in self.robots)
         self.only_rays = not equipped and not self._apart
         self._points = [i for i, robot in enumerate(self.robots) if BODIES[robot.body].drive == "strides"]
-        self.slides = True  # or a point whose stride is blocked stays where it is
         self._order_bytes = bytearray(32 * count)
         self._orders = np.frombuffer(self._order_bytes).reshape(count, 4)
 
@@ -195,7 +194,7 @@ class Simulation:
     def _compile(self) -> None:
         """Call the tick's kernels on no robots, so that the first tick does not wait for the compiler."""
         if self._points:
-            stride_from(0.0, 0.0, 0, self.cylinders(0), self.walls, 1.0, True)
+            stride_from(0.0, 0.0, 0, self.cylinders(0), self.walls, 1.0)
         set_speeds(self._fleet[:0], self._orders, self._wheel_streams)
 
     def _layer(self, i: int) -> Layer:
@@ -213,7 +212,7 @@ class Simulation:
             raise MobotsError(f"a direction is a whole number from 0 to {DIRECTIONS - 1}, not {direction}")
         poses, cylinders = self.poses, self._layer(i).scenery.cylinders
         x, y, radius = poses.item(i, 0), poses.item(i, 1), self.scenario.world.radius
-        poses[i, 0], poses[i, 1] = stride_from(x, y, direction, cylinders, self.walls, radius, self.slides)
+        poses[i, 0], poses[i, 1] = stride_from(x, y, direction, cylinders, self.walls, radius)
 
     def _tally(self) -> None:
         for layer in self._layers:

@@ -83,10 +83,10 @@ def scorecard(
 
 
 def train_rivals(
-    tasks: Sequence[str] = GERBIL_TASKS, seed: int = 0, learners: Sequence[str] = RIVALS, **changes: Any
+    tasks: Sequence[str] = GERBIL_TASKS, seed: int = 0, learners: Sequence[str] = RIVALS
 ) -> dict[str, list[Animat]]:
     """Vector voting and the memory model, each after a gerbil's 150 trials on each task."""
     return {
-        learner: [train(task, learner=learner, trials=GERBIL_TRIALS, seed=seed, **changes) for task in tasks]
+        learner: [train(task, learner=learner, trials=GERBIL_TRIALS, seed=seed) for task in tasks]
         for learner in learners
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
+from ...controllers.catalogue import CODINGS
 from .figures import FURTHER, PERFORMANCE, RANDOM, Cell
 
 CHAPTERS = {"approach": 4, "angle": 5, "multi-angle": 6, "gerbil-1": 7, "gerbil-2": 7, "gerbil-3": 7}
@@ -66,7 +67,14 @@ def _everything() -> Iterator[Cell]:
 def options(cell: Cell) -> dict[str, Any]:
     """What `train` takes for a condition."""
     given = {name: value for name, value in cell._asdict().items() if value is not None}
-    return given | {"trials": _trials(cell)}
+    return given | {"trials": _trials(cell)} | ({"spread": _spread(cell)} if cell.coding else {})
+
+
+def _spread(cell: Cell) -> float:
+    """2/√n for n coded inputs, so that a unit's first sum is about as large in every coding."""
+    coding: Any = CODINGS.find(str(cell.coding))
+    fan_in = 59 if cell.task in ("gerbil-2", "gerbil-3") else 31
+    return round(2 / (coding.rows * fan_in) ** 0.5, 2)
 
 
 def _trials(cell: Cell) -> int:

@@ -53,7 +53,7 @@ def write_report(found: Reproduction) -> Path:
     write_csv(folder / "claims.csv", Verdict._fields, found.claims)
 
     page = Page("Toombs (1997), reproduced")
-    page.paragraph(f"{agreement(found)} Every condition has the task key blocked: {found.blocked}.")
+    page.paragraph(agreement(found))
     if failures := sum(run["status"] != "done" for run in found.results.runs()):
         page.warning(f"{failures} runs failed, and are left out. runs.csv has their errors.")
     figure = new_figure(5.2, 4.4)

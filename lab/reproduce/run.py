@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ...world.animats.setup import Blocked, Setup
 from ..probes import Scorecard
 from ..sweep.cluster import Progress, run_jobs
 from ..sweep.jobs import Store
@@ -28,7 +27,6 @@ class Reproduction:
     claims: list[Verdict]
     scorecard: Scorecard | None
     results: Results
-    blocked: Blocked = "stay"
 
     def rows(self, cells: Iterable[Cell] | None = None) -> list[dict[str, Any]]:
         """A row a condition. `thesis` is None where its text states no figure."""
@@ -81,23 +79,21 @@ def reproduce(
     scope: str = "all",
     seeds: int = 3,
     *,
-    blocked: Blocked = "stay",
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Reproduction:
     """`scope` is "all", "published" or "quick". They can share one folder, and so each other's runs."""
     store, cells = Store(Path(out)), conditions(chapters, scope)
-    changes = {} if blocked == Setup().blocked else {"blocked": blocked}
     unseeded = {
-        cell: training_job(options(cell) | changes, TESTS.get(cell.task, {}) if cell.coding else {})
-        for cell in cells
+        cell: training_job(options(cell), TESTS.get(cell.task, {}) if cell.coding else {}) for cell in cells
     }
     jobs = [job.seeded(seed, str(cell)) for cell, job in unseeded.items() for seed in range(seeds)]
     outcomes = iter(run_jobs(jobs, store, workers, scheduler, retry=True, progress=progress))
     measured = {
         cell: Condition(
-            cell._asdict() | {"trials": options(cell)["trials"]}, {s: next(outcomes) for s in range(seeds)}
+            cell._asdict() | {key: options(cell).get(key) for key in ("trials", "spread")},
+            {seed: next(outcomes) for seed in range(seeds)},
         )
         for cell in cells
     }
@@ -106,7 +102,7 @@ def reproduce(
         for cell in (BEE, *PROBED)
         if cell in measured
     }
-    card = gerbil_scorecard(trained, blocked)
+    card = gerbil_scorecard(trained)
     claims = [*judge_scores(measured), *judge_bees(trained), *(judge_gerbils(card) if card else ())]
     results = Results(list(measured.values()), "performance", folder=store.folder)
-    return Reproduction(measured, sorted(claims, key=lambda claim: claim.chapter), card, results, blocked)
+    return Reproduction(measured, sorted(claims, key=lambda claim: claim.chapter), card, results)

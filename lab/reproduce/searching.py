@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...world.animats.setup import Blocked
 from ..probes import Scorecard, probe, scorecard, train_rivals
 from ..training import Animat
 from .claims import Verdict, verdict
@@ -15,14 +14,14 @@ VECTOR, INTENSITY = "thesis, vector", "thesis, intensity"
 SIZE_TOLERANCE = 0.2  # of the ratio of distances
 
 
-def gerbil_scorecard(trained: Trained, blocked: Blocked) -> Scorecard | None:
+def gerbil_scorecard(trained: Trained) -> Scorecard | None:
     models = {
         name: [
             animat for cell in PROBED if name.endswith(str(cell.coding)) for animat in trained.get(cell, ())
         ]
         for name in (VECTOR, INTENSITY)
     }
-    return scorecard(models | train_rivals(blocked=blocked)) if all(models.values()) else None
+    return scorecard(models | train_rivals()) if all(models.values()) else None
 
 
 def judge_gerbils(card: Scorecard) -> Iterator[Verdict]:

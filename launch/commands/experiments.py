@@ -152,9 +152,6 @@ def reproduce(
         bool, Option("--published", help="Only conditions with a published figure.")
     ] = False,
     seeds: Annotated[int, Option(min=1, max=100, help="Animats in each condition.")] = 3,
-    slide: Annotated[
-        bool, Option("--slide", help="A blocked stride slides, as in `train`, and does not stay in place.")
-    ] = False,
     out: Annotated[Path, Option(metavar="DIR")] = Path("sweeps/thesis"),
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -170,7 +167,6 @@ def reproduce(
             chapter or (4, 5, 6, 7),
             scope,
             seeds,
-            blocked="slide" if slide else "stay",
             workers=workers,
             scheduler=scheduler,
             progress=progress,

@@ -76,7 +76,6 @@ def test_a_users_shifting_task_is_learned(tmp_path):
     ("task", "learner"),
     [
         ({"use": "gerbil-1", "max_steps": 40, "shift": 0.2, "turn": 20}, {"coding": "intensity"}),
-        ({"use": "gerbil-3", "max_steps": 60, "blocked": "stay"}, {}),
         ({"use": "angle", "noise": "coarse"}, {"coding": "multiscale", "hidden": 0}),
         ({"use": "multi-angle", "noise": 0.1, "edges_only": True}, {"coding": "scale-2", "hidden": 3}),
     ],

@@ -43,32 +43,23 @@ def test_a_swept_disc_stops_where_small_steps_first_touch(seed):
 
 
 def test_a_blocked_stride_ends_at_the_nearest_free_point():
-    assert stride_from(0.0, 0.0, 5, NO_CYLINDERS, NO_WALLS, 1.0, True) == pytest.approx(
-        (-0.05, 0.1 * 0.75**0.5)
-    )
-    assert stride_from(0.95, 0.0, 0, NO_CYLINDERS, NO_WALLS, 1.0, True) == pytest.approx((1, 0))
+    assert stride_from(0.0, 0.0, 5, NO_CYLINDERS, NO_WALLS, 1.0) == pytest.approx((-0.05, 0.1 * 0.75**0.5))
+    assert stride_from(0.95, 0.0, 0, NO_CYLINDERS, NO_WALLS, 1.0) == pytest.approx((1, 0))
     cylinder = np.array([[0.0, 0.0, 0.1]])
-    assert stride_from(-0.13, 0.04, 0, cylinder, NO_WALLS, 1.0, True) == pytest.approx((-0.06, 0.08))
-    assert stride_from(-0.1, 0.0, 0, cylinder, NO_WALLS, 1.0, True) == pytest.approx(
+    assert stride_from(-0.13, 0.04, 0, cylinder, NO_WALLS, 1.0) == pytest.approx((-0.06, 0.08))
+    assert stride_from(-0.1, 0.0, 0, cylinder, NO_WALLS, 1.0) == pytest.approx(
         (-0.1, 0)
     )  # aimed at its centre
 
 
-def test_without_sliding_a_stride_is_whole_or_nothing():
-    cylinder, wall = np.array([[0.0, 0.0, 0.1]]), np.array([[0.55, -1.0, 0.55, 1.0]])
-    for start in (-0.13, 0.04), (0.5, 0.0), (0.95, 0.0):
-        assert stride_from(*start, 0, cylinder, wall, 1.0, False) == start
-    assert stride_from(0.3, 0.0, 0, cylinder, wall, 1.0, False) == pytest.approx((0.4, 0))
-
-
-@given(seeds, st.booleans())
-def test_strides_stay_free_and_never_leave_a_room(seed, slides):
+@given(seeds)
+def test_strides_stay_free_and_never_leave_a_room(seed):
     rng = np.random.default_rng(seed)
     corners = np.array([(-0.2, -0.2), (0.2, -0.2), (0.2, 0.2), (-0.2, 0.2)])
     walls = np.hstack([corners, np.roll(corners, 1, axis=0)])
     cylinders = np.array([[0.17, 0.0, 0.08], [0.1, 0.1, 0.07], [-0.1, -0.2, 0.09]])
     x = y = 0.0
     for direction in rng.integers(15, size=300).tolist():
-        x, y = stride_from(x, y, direction, cylinders, walls, 0.27, slides)
+        x, y = stride_from(x, y, direction, cylinders, walls, 0.27)
         assert max(abs(x), abs(y)) < 0.2 and math.hypot(x, y) < 0.27 + 1e-9
         assert all(math.hypot(x - cx, y - cy) > radius - 2e-9 for cx, cy, radius in cylinders)

@@ -26,7 +26,7 @@ def _record(whole: str, real: str) -> np.dtype:
 
 
 RULES = _record(
-    "max_steps dark_after only_goal edges_only coarse fixed_start probe slides",
+    "max_steps dark_after only_goal edges_only coarse fixed_start probe",
     "radius clearance smallest largest shift turn noise wall circle start_x start_y goal_scales",
 )
 # `goal` is the index that the animat is shown, or -1. `outcome` is that of the last stride.
@@ -62,7 +62,6 @@ def new_arena(setup: Setup, seed: int, clearance: float = 0.0) -> Arena:
     rules[0] = (
         setup.max_steps, setup.max_steps if setup.dark_after is None else setup.dark_after,
         setup.only_goal or 0, setup.edges_only, coarse, setup.start is not None, setup.probe,
-        setup.blocked == "slide",
         setup.radius, clearance, *setup.sizes(), setup.shift, math.radians(setup.turn),
         COARSE_SD if coarse else setup.noise,
         *(_DRAWN if shade is None else shade for shade in (setup.wall, setup.circle)),
@@ -151,9 +150,9 @@ def look(arena: Arena) -> None:
 
 @lean
 def stride(arena: Arena, direction: int) -> None:
-    rules, state = arena.rules[0], arena.state[0]
+    state = arena.state[0]
     state.x, state.y = stride_from(
-        state.x, state.y, direction, arena.cylinders, arena.walls, rules.radius, rules.slides != 0
+        state.x, state.y, direction, arena.cylinders, arena.walls, arena.rules[0].radius
     )
 
 

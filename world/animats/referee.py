@@ -53,7 +53,6 @@ class Contestant:
 class AnimatReferee(Referee):
     def __init__(self, task: "AnimatTask", simulation: "Simulation") -> None:
         self.task, self.simulation = task, simulation
-        simulation.slides = task.setup.blocked == "slide"
         self.contestants = [Contestant(task, simulation, i) for i in range(len(simulation.names))]
         self.result = np.zeros(1, TRIAL)
         for i, robot in enumerate(simulation.robots):

@@ -20,7 +20,6 @@ MAX_GOALS = 15
 TASK_SUFFIXES = (".yaml", ".yml")
 
 Angle = Annotated[float, Meta(ge=0, le=180)]
-Blocked = Literal["slide", "stay"]
 
 
 class _Training(Record):
@@ -50,7 +49,6 @@ class Setup(Record):
     wall: Fraction | None = None  # intensity; otherwise drawn for each trial
     circle: Fraction | None = None
     start: Point | None = None  # otherwise a random free spot
-    blocked: Blocked = "slide"  # a stride into an obstacle ends at the nearest free point, or goes nowhere
     max_steps: Annotated[int, Meta(ge=1, le=1_000_000)] = 500
     dark_after: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None  # strides until the ring reads 0
     train: dict[str, Any] = {}  # defaults for training the thesis's learner
