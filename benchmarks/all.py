@@ -1,4 +1,4 @@
-"""Prints every figure of docs/performance.md, in about 15 minutes. Run it on a quiet machine.
+"""Prints every figure of docs/performance.md, in about 17 minutes. Run it on a quiet machine.
 
     python benchmarks/all.py --peers PYTHON --baseline FILE.py [NAME ...]
 
