@@ -6,7 +6,7 @@ from mobots.lab.reproduce.claims import judge_scores
 from mobots.lab.reproduce.figures import FURTHER, PERFORMANCE, RANDOM, Cell
 from mobots.lab.sweep.jobs import Outcome
 from mobots.lab.sweep.results import Condition
-from mobots.lab.training import evaluate
+from mobots.lab.training import evaluate, train
 
 
 def measured(scores):
@@ -72,3 +72,11 @@ def test_a_small_reproduction_from_training_to_page(tmp_path, monkeypatch):
     intensity, rectified = csv.DictReader((tmp_path / "conditions.csv").read_text().splitlines())
     assert (intensity["thesis"], rectified["thesis"], rectified["n"]) == ("0.2", "0.64", "2")
     assert float(rectified["mean"]) > float(intensity["mean"]) + 0.1
+
+
+@pytest.mark.parametrize("cell", [Cell("angle", "scale-0", 8), *conditions.PROBED], ids=str)
+def test_first_weights_follow_the_size_of_the_coded_view(cell):
+    options = conditions.options(cell) | {"trials": 1, "max_steps": 1, "rate": 0}
+    weights = train(**options).learner.state["filter"]
+    assert options["spread"] == pytest.approx(2 / weights[0].size ** 0.5, abs=0.005)
+    assert 0.9 * options["spread"] < abs(weights).max() <= options["spread"]
