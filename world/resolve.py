@@ -55,9 +55,8 @@ def with_task_defaults(scenario: Scenario, controller: Plugin) -> Plugin:
 
 
 def named_alone(scenario: Scenario, controller: Plugin) -> bool:
-    """Whether it has no parameters but its task's. A returning learner then gets its old ones."""
-    alone = with_task_defaults(scenario, split(controller)[0])
-    return split(with_task_defaults(scenario, controller)) == split(alone)
+    """Whether its parameters are just its task's defaults. A returning learner then gets its old ones."""
+    return split(controller) == split(with_task_defaults(scenario, split(controller)[0]))
 
 
 def _task(plugin: Plugin) -> Task:

@@ -52,9 +52,8 @@ def check(
     from ..scenario_file import parse_settings, shipped
 
     built_in = scenario in CONTROLLERS.built_in.keys() - shipped()
-    if (built_in or is_users_code(scenario) or scenario.lower().endswith(".npz")) and not Path(
-        scenario
-    ).is_dir():
+    controller = built_in or is_users_code(scenario) or scenario.lower().endswith(".npz")
+    if controller and not Path(scenario).is_dir():
         held = check_controller_apart(anchored({"use": scenario, **parse_settings(settings)}, os.curdir))
     else:
         held = [check_file(scenario, parse_settings(settings))]
